@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"seatgate.dev/seatgate/internal/controlplane"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 // seatResource is the extended resource that Kueue and ResourceQuota count.

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"seatgate.dev/seatgate/internal/controlplane"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 // A profile's length has to be given beforehand, so one is taken in slices, which pprof merges:

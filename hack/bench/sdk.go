@@ -11,11 +11,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/controlplane"
 	"seatgate.dev/seatgate/internal/licensekey"
 	"seatgate.dev/seatgate/internal/protocol"
 	"seatgate.dev/seatgate/pkg/seats"
 	"seatgate.dev/seatgate/pkg/seats/kubeconfig"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 // officeSize bounds a burst through the SDK, to stay within the HTTP API's rate limit for one key.

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/term"
 
-	"seatgate.dev/seatgate/internal/controlplane"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 const (

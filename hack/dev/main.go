@@ -15,7 +15,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"seatgate.dev/seatgate/internal/controlplane"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 func main() {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"seatgate.dev/seatgate/internal/controlplane"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 // The files of an environment. The server holds the lock for as long as it lives, so a pid that was

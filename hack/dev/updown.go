@@ -14,7 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"seatgate.dev/seatgate/internal/controlplane"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 const usage = `Seatgate is running on a local control plane. To use it:

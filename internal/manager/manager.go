@@ -18,9 +18,9 @@ import (
 
 	"seatgate.dev/seatgate/internal/controller"
 	"seatgate.dev/seatgate/internal/httpapi"
-	"seatgate.dev/seatgate/internal/journal"
 	"seatgate.dev/seatgate/internal/kube"
 	"seatgate.dev/seatgate/internal/metrics"
+	"seatgate.dev/seatgate/internal/recorder"
 	"seatgate.dev/seatgate/internal/webhook"
 )
 
@@ -78,12 +78,12 @@ func metricsOptions(o *Options) metricsserver.Options {
 }
 
 func setupSeats(ctx context.Context, mgr manager.Manager) error {
-	events, err := journal.NewEventRecorders(ctx, mgr.GetConfig(), name)
+	events, err := recorder.NewEventRecorders(ctx, mgr.GetConfig(), name)
 	if err != nil {
 		return err
 	}
 	counters := metrics.New()
-	seats, err := controller.Setup(mgr, &journal.Journal{
+	seats, err := controller.Setup(mgr, &recorder.Recorder{
 		Log: mgr.GetLogger(), Events: events, Metrics: counters, Clock: clock.RealClock{},
 	})
 	if err != nil {

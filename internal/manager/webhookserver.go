@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
-	"seatgate.dev/seatgate/internal/certs"
+	"seatgate.dev/seatgate/internal/webhook/certs"
 )
 
 // webhookServer is the admission server, with the issuer of its certificate if it is given none.

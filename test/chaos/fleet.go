@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"slices"
 
-	"seatgate.dev/seatgate/internal/controlplane"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 const replicaCount = 2

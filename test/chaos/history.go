@@ -20,9 +20,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/controlplane"
 	"seatgate.dev/seatgate/internal/kube"
 	"seatgate.dev/seatgate/test/checker"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"seatgate.dev/seatgate/internal/controlplane"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 // A mishap is a way to mistreat a request on its way to next.

@@ -21,10 +21,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/controlplane"
 	"seatgate.dev/seatgate/internal/kube"
 	"seatgate.dev/seatgate/internal/licensekey"
 	"seatgate.dev/seatgate/pkg/seats"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 func (o *office) holding(lease string) fields {

@@ -15,10 +15,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/controlplane"
 	"seatgate.dev/seatgate/internal/licensekey"
 	"seatgate.dev/seatgate/pkg/seats"
 	"seatgate.dev/seatgate/pkg/seats/kubeconfig"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 // office is a namespace, a pool of the same name and a licence key.

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"seatgate.dev/seatgate/internal/controlplane"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 // invocation is one run of the plugin, in a directory that holds its output.

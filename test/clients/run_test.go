@@ -16,7 +16,7 @@ import (
 	"github.com/creack/pty"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/controlplane"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 // untilDone is a shell command that runs until the test makes the file "done".

@@ -17,9 +17,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/controlplane"
 	"seatgate.dev/seatgate/pkg/seats"
 	"seatgate.dev/seatgate/pkg/seats/kubeconfig"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 const (

@@ -17,8 +17,8 @@ import (
 	"github.com/getkin/kin-openapi/routers"
 	"k8s.io/client-go/rest"
 
-	"seatgate.dev/seatgate/internal/controlplane"
 	"seatgate.dev/seatgate/pkg/seats"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 var loadDescription = sync.OnceValues(func() (*openapi3.T, error) {

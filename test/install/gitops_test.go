@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/controlplane"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 func TestGitOps(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"seatgate.dev/seatgate/internal/controlplane"
 	"seatgate.dev/seatgate/internal/protocol"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 // TestHelmLifecycle uses a namespace other than the default one.

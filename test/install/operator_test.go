@@ -10,8 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"seatgate.dev/seatgate/internal/controlplane"
 	"seatgate.dev/seatgate/internal/ledger"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 // replica is a manager process that stands in for a pod of the Deployment.

@@ -10,8 +10,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/controlplane"
 	"seatgate.dev/seatgate/internal/ledger"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 func namespace(name string) *corev1.Namespace {

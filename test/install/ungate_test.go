@@ -8,7 +8,7 @@ import (
 	"k8s.io/utils/clock"
 
 	"seatgate.dev/seatgate/internal/cli"
-	"seatgate.dev/seatgate/internal/controlplane"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 // ungate returns all that the verb printed, with its error.

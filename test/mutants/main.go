@@ -16,7 +16,7 @@ import (
 	"strconv"
 	"strings"
 
-	"seatgate.dev/seatgate/internal/controlplane"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 func main() {

@@ -21,8 +21,8 @@ import (
 
 	v1 "seatgate.dev/seatgate/api/v1"
 	"seatgate.dev/seatgate/internal/cli"
-	"seatgate.dev/seatgate/internal/controlplane"
 	"seatgate.dev/seatgate/internal/ledger"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 var plane *controlplane.Plane

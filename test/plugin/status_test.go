@@ -17,7 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/controlplane"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
 func TestStatusAndWhyShowHoldersAndTheQueueInOrder(t *testing.T) {

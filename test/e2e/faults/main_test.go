@@ -5,7 +5,7 @@ package faults_test
 import (
 	"testing"
 
-	"seatgate.dev/seatgate/internal/controlplane"
+	"seatgate.dev/seatgate/test/controlplane"
 	"seatgate.dev/seatgate/test/e2e/scene"
 )
 

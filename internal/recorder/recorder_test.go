@@ -1,4 +1,4 @@
-package journal_test
+package recorder_test
 
 import (
 	"errors"
@@ -13,15 +13,15 @@ import (
 	clocktesting "k8s.io/utils/clock/testing"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/journal"
 	"seatgate.dev/seatgate/internal/ledger"
 	"seatgate.dev/seatgate/internal/metrics"
+	"seatgate.dev/seatgate/internal/recorder"
 )
 
 var nine = time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC)
 
 type transcript struct {
-	*journal.Journal
+	*recorder.Recorder
 	lines  []string
 	events *record.FakeRecorder
 }
@@ -29,7 +29,7 @@ type transcript struct {
 func newTranscript() *transcript {
 	t := &transcript{events: record.NewFakeRecorder(8)}
 	log := funcr.New(func(_, line string) { t.lines = append(t.lines, line) }, funcr.Options{LogInfoLevel: new("")})
-	t.Journal = &journal.Journal{Log: log, Events: []record.EventRecorder{t.events}, Metrics: metrics.New(), Clock: clocktesting.NewFakePassiveClock(nine)}
+	t.Journal = &recorder.Recorder{Log: log, Events: []record.EventRecorder{t.events}, Metrics: metrics.New(), Clock: clocktesting.NewFakePassiveClock(nine)}
 	return t
 }
 

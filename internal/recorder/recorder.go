@@ -1,5 +1,5 @@
-// Package journal tells people what the controller does, in log lines, events and metrics.
-package journal
+// Package recorder tells people what the controller does, in log lines, events and metrics.
+package recorder
 
 import (
 	"context"
@@ -17,8 +17,8 @@ import (
 	"seatgate.dev/seatgate/internal/metrics"
 )
 
-// Journal is the controller's Recorder.
-type Journal struct {
+// Recorder implements controller.Recorder.
+type Recorder struct {
 	Log     logr.Logger
 	Events  []record.EventRecorder
 	Metrics *metrics.Metrics
@@ -26,11 +26,11 @@ type Journal struct {
 }
 
 // Holding writes one line for each pool in which a holder got or gave back seats.
-func (j *Journal) Holding(r *ledger.Request, before, after ledger.Seats) {
-	now := j.Clock.Now()
+func (rec *Recorder) Holding(r *ledger.Request, before, after ledger.Seats) {
+	now := rec.Clock.Now()
 	for _, part := range after {
 		if gained := part.Seats - before.In(part.Pool); gained > 0 {
-			j.granted(r, part.Pool, gained, len(before) == 0, now)
+			rec.granted(r, part.Pool, gained, len(before) == 0, now)
 		}
 	}
 	for _, part := range before {
@@ -39,20 +39,20 @@ func (j *Journal) Holding(r *ledger.Request, before, after ledger.Seats) {
 			if !r.GrantedAt.IsZero() {
 				line = append(line, "heldSeconds", seconds(now.Sub(r.GrantedAt)))
 			}
-			j.Log.Info("Released", line...)
+			rec.Log.Info("Released", line...)
 		}
 	}
 }
 
 // granted times only a first grant: when a claim asked to grow is not on record.
-func (j *Journal) granted(r *ledger.Request, pool string, seats int32, first bool, now time.Time) {
+func (rec *Recorder) granted(r *ledger.Request, pool string, seats int32, first bool, now time.Time) {
 	line := describe(r, pool, seats)
-	j.Metrics.Granted(pool)
+	rec.Metrics.Granted(pool)
 	if first {
-		j.Metrics.Waited(pool, r.Waited(now))
+		rec.Metrics.Waited(pool, r.Waited(now))
 		line = append(line, "waitedSeconds", seconds(r.Waited(now)))
 	}
-	j.Log.Info("Granted", line...)
+	rec.Log.Info("Granted", line...)
 }
 
 func describe(r *ledger.Request, pool string, seats int32) []any {
@@ -68,46 +68,46 @@ func seconds(d time.Duration) float64 {
 }
 
 // Wrote reports a write to a request. A grant gets no event, which would be a third write.
-func (j *Journal) Wrote(w ledger.Write, err error) {
+func (rec *Recorder) Wrote(w ledger.Write, err error) {
 	switch {
 	case errors.Is(err, context.Canceled):
 	case err != nil:
-		j.Log.Error(err, "Cannot write to a request; it will be tried again", "request", w.Request.String(), "purpose", w.Purpose)
-		j.emit(reference(w.Request), corev1.EventTypeWarning, ledger.Notice{
+		rec.Log.Error(err, "Cannot write to a request; it will be tried again", "request", w.Request.String(), "purpose", w.Purpose)
+		rec.emit(reference(w.Request), corev1.EventTypeWarning, ledger.Notice{
 			Reason: "GrantFailed", Message: "Seatgate could not write to this object and will try again: " + err.Error(),
 		})
 	case w.Purpose == ledger.Deny:
-		j.denied(w)
+		rec.denied(w)
 	case w.Purpose == ledger.Tell && w.Request.Kind == v1.KindPod:
-		j.emit(reference(w.Request), corev1.EventTypeNormal, w.Notice)
+		rec.emit(reference(w.Request), corev1.EventTypeNormal, w.Notice)
 	}
 }
 
-func (j *Journal) denied(w ledger.Write) {
-	j.Metrics.Denied(w.Pools, w.Notice.Reason)
+func (rec *Recorder) denied(w ledger.Write) {
+	rec.Metrics.Denied(w.Pools, w.Notice.Reason)
 	if w.Request.Kind == v1.KindPod {
-		j.emit(reference(w.Request), corev1.EventTypeWarning, w.Notice)
+		rec.emit(reference(w.Request), corev1.EventTypeWarning, w.Notice)
 	}
 }
 
 // Committed reports a write of a pool's status.
-func (j *Journal) Committed(before, after *v1.SeatPool, err error) {
+func (rec *Recorder) Committed(before, after *v1.SeatPool, err error) {
 	switch {
 	case err == nil:
-		j.announceConditions(before, after)
+		rec.announceConditions(before, after)
 	case apierrors.IsConflict(err):
-		j.Metrics.Conflicted(before.Name)
-		j.Log.V(1).Info("Lost a race for a pool; deciding again", "pool", before.Name)
+		rec.Metrics.Conflicted(before.Name)
+		rec.Log.V(1).Info("Lost a race for a pool; deciding again", "pool", before.Name)
 	case !apierrors.IsNotFound(err) && !errors.Is(err, context.Canceled):
-		j.Log.Error(err, "Cannot write a pool's status; it will be tried again", "pool", before.Name)
+		rec.Log.Error(err, "Cannot write a pool's status; it will be tried again", "pool", before.Name)
 	}
 }
 
 // Recounted reports the end of a recount.
-func (j *Journal) Recounted(err error) {
+func (rec *Recorder) Recounted(err error) {
 	if err == nil {
-		j.Log.V(1).Info("Recounted")
+		rec.Log.V(1).Info("Recounted")
 	} else if !errors.Is(err, context.Canceled) {
-		j.Log.Error(err, "Cannot recount; it will be tried again")
+		rec.Log.Error(err, "Cannot recount; it will be tried again")
 	}
 }

@@ -1,4 +1,4 @@
-package journal_test
+package recorder_test
 
 import (
 	"fmt"
@@ -11,8 +11,8 @@ import (
 	"k8s.io/client-go/rest"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/journal"
 	"seatgate.dev/seatgate/internal/ledger"
+	"seatgate.dev/seatgate/internal/recorder"
 )
 
 func TestMemoryDoesNotFollowThePodsThatWereToldToWait(t *testing.T) {
@@ -24,7 +24,7 @@ func TestMemoryDoesNotFollowThePodsThatWereToldToWait(t *testing.T) {
 		stored <- struct{}{}
 	}))
 	defer server.Close()
-	events, err := journal.NewEventRecorders(t.Context(), &rest.Config{Host: server.URL, QPS: -1}, "test")
+	events, err := recorder.NewEventRecorders(t.Context(), &rest.Config{Host: server.URL, QPS: -1}, "test")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -32,7 +32,7 @@ func TestMemoryDoesNotFollowThePodsThatWereToldToWait(t *testing.T) {
 	heapAfter := func(namespace string) int64 {
 		for i := range pods {
 			pod := &ledger.Request{RequestRef: v1.RequestRef{Kind: v1.KindPod, Namespace: namespace, Name: fmt.Sprint("pod-", i)}}
-			(&journal.Journal{Events: events}).Wrote(ledger.Write{Purpose: ledger.Tell, Request: pod, Notice: ledger.Notice{Reason: v1.ReasonQueued}}, nil)
+			(&recorder.Recorder{Events: events}).Wrote(ledger.Write{Purpose: ledger.Tell, Request: pod, Notice: ledger.Notice{Reason: v1.ReasonQueued}}, nil)
 			<-stored
 		}
 		var memory runtime.MemStats

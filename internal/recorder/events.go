@@ -1,4 +1,4 @@
-package journal
+package recorder
 
 import (
 	"context"
@@ -44,8 +44,8 @@ func NewEventRecorders(ctx context.Context, config *rest.Config, component strin
 	return all, nil
 }
 
-func (j *Journal) emit(about *corev1.ObjectReference, kind string, notice ledger.Notice) {
-	recorder := j.Events[int(crc32.ChecksumIEEE([]byte(about.Name))>>1)%len(j.Events)]
+func (rec *Recorder) emit(about *corev1.ObjectReference, kind string, notice ledger.Notice) {
+	recorder := rec.Events[int(crc32.ChecksumIEEE([]byte(about.Name))>>1)%len(rec.Events)]
 	recorder.Event(about, kind, notice.Reason, strings.ToValidUTF8(notice.Message[:min(len(notice.Message), maxNote)], ""))
 }
 
@@ -61,7 +61,7 @@ func reference(r *ledger.Request) *corev1.ObjectReference {
 
 // announceConditions emits an event for each condition that changed. The recorder limits each object's
 // events, so a pool that fills and frees all day does not cost a write for each grant.
-func (j *Journal) announceConditions(before, after *v1.SeatPool) {
+func (rec *Recorder) announceConditions(before, after *v1.SeatPool) {
 	pool := &corev1.ObjectReference{APIVersion: v1.GroupVersion.String(), Kind: "SeatPool", Name: after.Name, UID: after.UID}
 	for _, condition := range after.Status.Conditions {
 		old := meta.FindStatusCondition(before.Status.Conditions, condition.Type)
@@ -73,6 +73,6 @@ func (j *Journal) announceConditions(before, after *v1.SeatPool) {
 		if troubled && condition.Type != v1.ConditionExhausted {
 			kind = corev1.EventTypeWarning
 		}
-		j.emit(pool, kind, ledger.Notice{Reason: condition.Reason, Message: condition.Message})
+		rec.emit(pool, kind, ledger.Notice{Reason: condition.Reason, Message: condition.Message})
 	}
 }
