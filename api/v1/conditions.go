@@ -46,6 +46,10 @@ const (
 	ReasonObserving       = "Observing"
 	ReasonPaused          = "Paused"
 	ReasonInvalidSelector = "InvalidSelector"
+	ReasonRecounting      = "Recounting"
+	ReasonWriteConflict   = "WriteConflict"
+	ReasonWriteFailed     = "WriteFailed"
+	ReasonInternalError   = "InternalError"
 
 	ReasonSeatsAvailable   = "SeatsAvailable"
 	ReasonNoSeatsAvailable = "NoSeatsAvailable"

@@ -26,9 +26,12 @@ const (
 	GrantAnnotation = "seatgate.dev/grant"
 	// WaitingAnnotation says why a pod waits, as "Reason: message".
 	WaitingAnnotation = "seatgate.dev/waiting"
+	// ClaimPoolsAnnotation, on a pod that runs on a claim, lists that claim's pools with commas. The pod
+	// is granted from no other pool, so a new pool can tell that the pod is none of its concern.
+	ClaimPoolsAnnotation = "seatgate.dev/claim-pools"
 	// KeyLabel names the SeatKey that a claim was made with.
 	KeyLabel = "seatgate.dev/key"
-	// NoncePrefix starts a waiting pod's status.message when that was changed to void a grant in flight.
+	// NoncePrefix starts a waiting pod's status.message after the operator has cancelled a grant to it.
 	NoncePrefix = "seatgate.dev/nonce="
 )
 

@@ -164,10 +164,27 @@ type SeatClaimStatus struct {
 	// +optional
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 
-	// nonce is a random value that the operator changes to void a grant in flight. It means nothing else.
+	// renewal records a lease that has gone unrenewed for a while, so that a restart of the operator
+	// does not start the lease again.
+	// +optional
+	Renewal *Renewal `json:"renewal,omitempty"`
+
+	// nonce is a random value that Seatgate writes to cancel a grant that it had begun. You can ignore it.
 	// +kubebuilder:validation:MaxLength=64
 	// +optional
 	Nonce string `json:"nonce,omitempty"`
+}
+
+// Renewal is when the operator saw one renewal of a lease.
+type Renewal struct {
+	// id is a hash that tells this renewal from later ones.
+	// +kubebuilder:validation:MaxLength=64
+	// +required
+	ID string `json:"id"`
+
+	// seenAt is when the operator first saw it.
+	// +required
+	SeenAt Instant `json:"seenAt"`
 }
 
 // Grant is what a claim holds in one pool.

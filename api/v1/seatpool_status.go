@@ -29,7 +29,8 @@ type SeatPoolStatus struct {
 	// +optional
 	Outside int64 `json:"outside"`
 
-	// available is capacity less headroom, outside and used, and never below 0.
+	// available is capacity less headroom, outside and used, and never below 0. It is 0 while
+	// a stale report stops grants.
 	// +kubebuilder:validation:Minimum=0
 	// +optional
 	Available int64 `json:"available"`

@@ -191,7 +191,7 @@ type Limit struct {
 	Namespace string `json:"namespace"`
 
 	// subject is a subject, or "*" for each subject. Empty, the limit is on the whole namespace.
-	// A request that names no subject is under no subject's limit.
+	// The requests of a namespace that name no subject count as one subject.
 	// +kubebuilder:default=""
 	// +kubebuilder:validation:MaxLength=253
 	// +optional

@@ -29,7 +29,7 @@ type transcript struct {
 func newTranscript() *transcript {
 	t := &transcript{events: record.NewFakeRecorder(8)}
 	log := funcr.New(func(_, line string) { t.lines = append(t.lines, line) }, funcr.Options{LogInfoLevel: new("")})
-	t.Journal = &recorder.Recorder{Log: log, Events: []record.EventRecorder{t.events}, Metrics: metrics.New(), Clock: clocktesting.NewFakePassiveClock(nine)}
+	t.Recorder = &recorder.Recorder{Log: log, Events: []record.EventRecorder{t.events}, Metrics: metrics.New(), Clock: clocktesting.NewFakePassiveClock(nine)}
 	return t
 }
 

@@ -288,8 +288,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               nonce:
-                description: nonce is a random value that the operator changes to
-                  void a grant in flight. It means nothing else.
+                description: nonce is a random value that Seatgate writes to cancel
+                  a grant that it had begun. You can ignore it.
                 maxLength: 64
                 type: string
               observedGeneration:
@@ -309,6 +309,29 @@ spec:
                 - Denied
                 - Expired
                 type: string
+              renewal:
+                description: |-
+                  renewal records a lease that has gone unrenewed for a while, so that a restart of the operator
+                  does not start the lease again.
+                properties:
+                  id:
+                    description: id is a hash that tells this renewal from later ones.
+                    maxLength: 64
+                    type: string
+                  seenAt:
+                    description: seenAt is when the operator first saw it.
+                    maxLength: 35
+                    pattern: ^\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]([01]\d|2[0-3]):[0-5]\d))?$
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a date such as 2027-04-01 or a time such as
+                        2027-04-01T09:00:00Z, in 1970 or later
+                      rule: 'timestamp(size(self) == 10 ? self + ''T00:00:00Z'' :
+                        self) >= timestamp(''1970-01-01T00:00:00Z'')'
+                required:
+                - id
+                - seenAt
+                type: object
               seats:
                 description: seats is how many seats of spec.pool the claim holds.
                 format: int32

@@ -210,7 +210,7 @@ spec:
                       default: ""
                       description: |-
                         subject is a subject, or "*" for each subject. Empty, the limit is on the whole namespace.
-                        A request that names no subject is under no subject's limit.
+                        The requests of a namespace that name no subject count as one subject.
                       maxLength: 253
                       type: string
                   required:
@@ -376,8 +376,9 @@ spec:
             description: status is what the operator last counted.
             properties:
               available:
-                description: available is capacity less headroom, outside and used,
-                  and never below 0.
+                description: |-
+                  available is capacity less headroom, outside and used, and never below 0. It is 0 while
+                  a stale report stops grants.
                 format: int64
                 minimum: 0
                 type: integer
