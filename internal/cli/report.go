@@ -111,7 +111,7 @@ func (p *plugin) snapshotOfHolders(ctx context.Context) (*snapshot, error) {
 // reportsOf returns the reports that can be made, and an error for those whose counts are unknown.
 // A pool whose feature is absent may be another server's, and is no error.
 func (p *plugin) reportsOf(status *license.Status, s *snapshot, observed time.Time) (reports []v1.SeatReport, unknown error) {
-	occupants := s.Occupants(s.hosts)
+	holders := holdersByPool(s)
 	for _, name := range s.PoolNames() {
 		server := s.Pool(name).Spec.Server
 		if server == nil {
@@ -123,13 +123,23 @@ func (p *plugin) reportsOf(status *license.Status, s *snapshot, observed time.Ti
 		case err != nil:
 			unknown = errors.Join(unknown, fmt.Errorf("pool %s gets no report: %w", name, err))
 		default:
-			reports = append(reports, newReport(name, use.Report(*server, occupants[name], observed)))
+			reports = append(reports, newReport(name, use.Report(*server, holders[name], observed)))
 		}
 	}
 	if len(reports) == 0 && unknown == nil {
 		unknown = errors.New("no pool's spec.server names a feature of this report; --dry-run lists them")
 	}
 	return reports, unknown
+}
+
+func holdersByPool(s *snapshot) map[string][]license.Holder {
+	holders := map[string][]license.Holder{}
+	for pool, occupants := range s.Occupants(s.hosts) {
+		for _, o := range occupants {
+			holders[pool] = append(holders[pool], license.Holder{RequestRef: o.RequestRef, Seats: o.Seats, Hosts: o.Hosts})
+		}
+	}
+	return holders
 }
 
 func newReport(pool string, spec v1.SeatReportSpec) v1.SeatReport {

@@ -16,6 +16,7 @@ import (
 
 	v1 "seatgate.dev/seatgate/api/v1"
 	"seatgate.dev/seatgate/internal/ledger"
+	"seatgate.dev/seatgate/internal/license"
 )
 
 // listPage is how many objects one request lists.
@@ -150,7 +151,7 @@ func (s *snapshot) addClaim(claim *v1.SeatClaim) {
 
 func (s *snapshot) addPod(pod *corev1.Pod) {
 	r := ledger.FromPod(pod)
-	s.add(r, ledger.PodHost(pod))
+	s.add(r, license.PodHost(pod))
 	delete(s.idle, r.RequestRef)
 	if why := whyIdle(pod, s.now); r.Running && why != "" {
 		s.idle[r.RequestRef] = why

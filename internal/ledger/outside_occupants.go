@@ -18,7 +18,7 @@ type Occupant struct {
 }
 
 // Occupants returns each pool's occupants, in no order. Their seats add up to the pool's use.
-// hosts has each pod's PodHost and each claim's machine.
+// hosts has each pod's host name and each claim's machine.
 func (b *Book) Occupants(hosts map[v1.RequestRef]string) map[string][]Occupant {
 	byPool := map[string][]Occupant{}
 	for ref, r := range b.requests {

@@ -5,8 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"seatgate.dev/seatgate/internal/ledger"
 )
 
 var (
@@ -82,12 +80,12 @@ func matchCounts(pattern *regexp.Regexp, text string) (counts []int64, ok bool) 
 func (l *lmstat) readDetail(line string) bool {
 	f := l.feature
 	if i := strings.LastIndex(line, "), start "); i >= 0 {
-		f.Checkouts = append(f.Checkouts, ledger.Checkout{Host: checkoutHost(line[:i]), Seats: checkoutSeats(line[i:])})
+		f.Checkouts = append(f.Checkouts, Checkout{Host: checkoutHost(line[:i]), Seats: checkoutSeats(line[i:])})
 	} else if m := lmVendor.FindStringSubmatch(line); m != nil {
 		f.Vendor = m[1]
 	} else if m := lmReservation.FindStringSubmatch(line); m != nil {
 		if seats, ok := parseCount(m[1]); ok {
-			f.Reservations = append(f.Reservations, ledger.Reservation{For: m[2], Seats: seats})
+			f.Reservations = append(f.Reservations, Reservation{For: m[2], Seats: seats})
 		}
 	} else if counts, ok := matchCounts(lmReserved, line); ok {
 		f.InUse += counts[0]

@@ -3,8 +3,6 @@ package license
 import (
 	"regexp"
 	"strings"
-
-	"seatgate.dev/seatgate/internal/ledger"
 )
 
 var (
@@ -94,6 +92,6 @@ func (r *rlmstat) readCheckout(line string) bool {
 		return false
 	}
 	user := words[len(words)-2]
-	f.Checkouts = append(f.Checkouts, ledger.Checkout{Host: user[strings.LastIndex(user, "@")+1:], Seats: a + b})
+	f.Checkouts = append(f.Checkouts, Checkout{Host: user[strings.LastIndex(user, "@")+1:], Seats: a + b})
 	return true
 }

@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"seatgate.dev/seatgate/internal/ledger"
 )
 
 // ErrNotListed means that a status report does not mention a feature.
@@ -24,7 +22,7 @@ type Status struct {
 
 // Feature is what one server says of one feature.
 type Feature struct {
-	ledger.ServerUse
+	ServerUse
 	Name   string
 	Server string
 	// Vendor is empty if the report does not tell.
@@ -63,15 +61,15 @@ func ReadStatus(name string, r io.Reader) (*Status, error) {
 }
 
 // Use adds up a feature over the servers that list it. An empty vendor stands for any one.
-func (s *Status) Use(feature, vendor string) (ledger.ServerUse, error) {
+func (s *Status) Use(feature, vendor string) (ServerUse, error) {
 	listed := s.listings(feature, vendor)
 	if len(listed) == 0 {
-		return ledger.ServerUse{}, fmt.Errorf("feature %q is %w", feature, ErrNotListed)
+		return ServerUse{}, fmt.Errorf("feature %q is %w", feature, ErrNotListed)
 	}
 	if err := checkListings(listed); err != nil {
-		return ledger.ServerUse{}, fmt.Errorf("feature %q %w", feature, err)
+		return ServerUse{}, fmt.Errorf("feature %q %w", feature, err)
 	}
-	var total ledger.ServerUse
+	var total ServerUse
 	for _, f := range onePerServer(listed) {
 		total.Issued += f.Issued
 		total.InUse += f.InUse

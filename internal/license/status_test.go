@@ -8,7 +8,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/ledger"
 )
 
 func readStatus(t testing.TB, text string) *Status {
@@ -121,7 +120,7 @@ func FuzzStatus(f *testing.F) {
 		}
 		for _, feature := range status.Features {
 			use, _ := status.Use(feature.Name, "")
-			report := use.Report(v1.LicenseServer{}, []ledger.Occupant{{Seats: 2, Hosts: []string{"ws-114"}}}, importedAt)
+			report := use.Report(v1.LicenseServer{}, []Holder{{Seats: 2, Hosts: []string{"ws-114"}}}, importedAt)
 			if outside := int64(report.Outside); report.Issued < 0 || outside < 0 || outside > use.InUse || outside < min(use.InUse-2, 1<<31-1) {
 				t.Errorf("%d in use and 2 held gave %+v", use.InUse, report)
 			}

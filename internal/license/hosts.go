@@ -1,4 +1,4 @@
-package ledger
+package license
 
 import (
 	"cmp"
@@ -29,51 +29,51 @@ func truncateHost(host string) string {
 	return strings.TrimRight(host[:min(len(host), validation.DNS1123LabelMaxLength)], "-.")
 }
 
-// hostMatch is what the checkouts say of one occupant.
+// hostMatch is what the checkouts say of one holder.
 type hostMatch struct {
 	checkedOut int64
-	// ambiguous is true if some checkout could be this occupant's or another's.
+	// ambiguous is true if some checkout could be this holder's or another's.
 	ambiguous bool
 }
 
-// matchHosts returns a hostMatch for each occupant.
-func matchHosts(checkouts []Checkout, occupants []Occupant) []hostMatch {
-	index := newHostIndex(occupants)
-	matches := make([]hostMatch, len(occupants))
+// matchHosts returns a hostMatch for each holder.
+func matchHosts(checkouts []Checkout, holders []Holder) []hostMatch {
+	index := newHostIndex(holders)
+	matches := make([]hostMatch, len(holders))
 	for _, checkout := range checkouts {
-		if occupant, ok := index.owner(checkout.Host); ok {
-			matches[occupant].checkedOut += checkout.Seats
+		if holder, ok := index.owner(checkout.Host); ok {
+			matches[holder].checkedOut += checkout.Seats
 		}
 	}
 	for _, group := range index.groups {
-		for _, occupant := range group.occupants {
-			matches[occupant].ambiguous = matches[occupant].ambiguous || group.contested
+		for _, holder := range group.holders {
+			matches[holder].ambiguous = matches[holder].ambiguous || group.contested
 		}
 	}
 	return matches
 }
 
-// hostIndex finds occupants by host. Two names are one host if, in any letter case, they are equal
+// hostIndex finds holders by host. Two names are one host if, in any letter case, they are equal
 // or one is the other with a domain added. So ws1.paris is ws1, but is not ws1.berlin.
 type hostIndex struct{ groups map[hostKey]*hostGroup }
 
-// hostKey is an occupant's host, whole or with some of its domain left off.
+// hostKey is a holder's host, whole or with some of its domain left off.
 type hostKey struct {
 	name  string
 	whole bool
 }
 
-// hostGroup is the occupants under one hostKey.
+// hostGroup is the holders under one hostKey.
 type hostGroup struct {
-	occupants []int
-	// contested is true once a checkout has matched this group and more than one occupant.
+	holders []int
+	// contested is true once a checkout has matched this group and more than one holder.
 	contested bool
 }
 
-func newHostIndex(occupants []Occupant) hostIndex {
+func newHostIndex(holders []Holder) hostIndex {
 	index := hostIndex{map[hostKey]*hostGroup{}}
-	for i, occupant := range occupants {
-		for _, host := range occupant.Hosts {
+	for i, holder := range holders {
+		for _, host := range holder.Hosts {
 			for key := range hostKeys(host) {
 				index.add(key, i)
 			}
@@ -82,29 +82,29 @@ func newHostIndex(occupants []Occupant) hostIndex {
 	return index
 }
 
-func (x hostIndex) add(key hostKey, occupant int) {
+func (x hostIndex) add(key hostKey, holder int) {
 	group := x.groups[key]
 	if group == nil {
-		x.groups[key] = &hostGroup{occupants: []int{occupant}}
-	} else if group.occupants[len(group.occupants)-1] != occupant {
-		group.occupants = append(group.occupants, occupant)
+		x.groups[key] = &hostGroup{holders: []int{holder}}
+	} else if group.holders[len(group.holders)-1] != holder {
+		group.holders = append(group.holders, holder)
 	}
 }
 
-// owner returns the one occupant on host. If there are several, it marks them contested.
-func (x hostIndex) owner(host string) (occupant int, ok bool) {
+// owner returns the one holder on host. If there are several, it marks them contested.
+func (x hostIndex) owner(host string) (holder int, ok bool) {
 	groups := x.matching(host)
 	if len(groups) == 0 {
 		return 0, false
 	}
-	occupant, ok = groups[0].occupants[0], true
+	holder, ok = groups[0].holders[0], true
 	for _, group := range groups {
-		ok = ok && len(group.occupants) == 1 && group.occupants[0] == occupant
+		ok = ok && len(group.holders) == 1 && group.holders[0] == holder
 	}
 	for _, group := range groups {
 		group.contested = group.contested || !ok
 	}
-	return occupant, ok
+	return holder, ok
 }
 
 // matching returns the groups whose hosts are host, host without its domain, or host with one.

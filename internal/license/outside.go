@@ -1,4 +1,4 @@
-package ledger
+package license
 
 import (
 	"cmp"
@@ -29,16 +29,24 @@ type Reservation struct {
 	Seats int64
 }
 
-// Report sets what a licence server said against the pool's occupants.
+// Holder is a pod or a claim that holds seats of a pool.
+type Holder struct {
+	v1.RequestRef
+	Seats int64
+	// Hosts are where it checks its seats out from.
+	Hosts []string
+}
+
+// Report compares what a licence server said with the pool's holders.
 //
-// A checkout is ours only if its host is that of exactly one occupant, and only up to that
-// occupant's seats. The rest is outside use. Subtracting the seats granted instead would hide a
+// A checkout is ours only if its host is that of exactly one holder, and only up to that
+// holder's seats. The rest is outside use. Subtracting the seats granted instead would hide a
 // desktop behind every pod that has not checked out yet.
-func (u ServerUse) Report(server v1.LicenseServer, occupants []Occupant, at time.Time) v1.SeatReportSpec {
-	matches := matchHosts(u.Checkouts, occupants)
+func (u ServerUse) Report(server v1.LicenseServer, holders []Holder, at time.Time) v1.SeatReportSpec {
+	matches := matchHosts(u.Checkouts, holders)
 	var ours, listed int64
-	for i, occupant := range occupants {
-		ours += min(matches[i].checkedOut, occupant.Seats)
+	for i, holder := range holders {
+		ours += min(matches[i].checkedOut, holder.Seats)
 	}
 	for _, checkout := range u.Checkouts {
 		listed += checkout.Seats
@@ -56,17 +64,17 @@ func (u ServerUse) Report(server v1.LicenseServer, occupants []Occupant, at time
 		ObservedAt: v1.NewInstant(at),
 		Issued:     reportCount(u.Issued),
 		Outside:    reportCount(outside),
-		Drift:      largestDrift(occupants, matches),
+		Drift:      largestDrift(holders, matches),
 	}
 }
 
-// largestDrift lists the occupants whose checkouts differ most from their seats. One that may own
+// largestDrift lists the holders whose checkouts differ most from their seats. One that may own
 // an ambiguous checkout is not said to leave seats unused.
-func largestDrift(occupants []Occupant, matches []hostMatch) []v1.Drift {
+func largestDrift(holders []Holder, matches []hostMatch) []v1.Drift {
 	var drift []v1.Drift
-	for i, occupant := range occupants {
-		if m := matches[i]; m.checkedOut > occupant.Seats || (m.checkedOut < occupant.Seats && !m.ambiguous) {
-			drift = append(drift, v1.Drift{RequestRef: occupant.RequestRef, Seats: reportCount(occupant.Seats), CheckedOut: reportCount(m.checkedOut)})
+	for i, holder := range holders {
+		if m := matches[i]; m.checkedOut > holder.Seats || (m.checkedOut < holder.Seats && !m.ambiguous) {
+			drift = append(drift, v1.Drift{RequestRef: holder.RequestRef, Seats: reportCount(holder.Seats), CheckedOut: reportCount(m.checkedOut)})
 		}
 	}
 	gap := func(d v1.Drift) int32 { return max(d.Seats-d.CheckedOut, d.CheckedOut-d.Seats) }
