@@ -11,7 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/license"
+	"seatgate.dev/seatgate/internal/license/licfile"
 )
 
 type importOptions struct {
@@ -45,7 +45,7 @@ func (p *plugin) importPools(paths []string, options importOptions) error {
 	if err != nil {
 		return err
 	}
-	var files license.Files
+	var files licfile.Files
 	for _, path := range paths {
 		if err := p.readInput(path, files.Read); err != nil {
 			return err

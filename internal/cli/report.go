@@ -19,6 +19,7 @@ import (
 
 	v1 "seatgate.dev/seatgate/api/v1"
 	"seatgate.dev/seatgate/internal/license"
+	"seatgate.dev/seatgate/internal/license/vendors"
 )
 
 // The values of --dry-run, as kubectl has them.
@@ -81,7 +82,7 @@ func (p *plugin) report(ctx context.Context, path string, options reportOptions)
 
 func (p *plugin) readServerStatus(path string) (status *license.Status, err error) {
 	err = p.readInput(path, func(name string, r io.Reader) (err error) {
-		status, err = license.ReadStatus(name, r)
+		status, err = vendors.ReadStatus(name, r)
 		return err
 	})
 	if err != nil {

@@ -47,7 +47,7 @@ func matchHosts(checkouts []Checkout, holders []Holder) []hostMatch {
 	}
 	for _, group := range index.groups {
 		for _, holder := range group.holders {
-			matches[holder].ambiguous = matches[holder].ambiguous || group.contested
+			matches[holder].ambiguous = matches[holder].ambiguous || group.ambiguous
 		}
 	}
 	return matches
@@ -66,8 +66,8 @@ type hostKey struct {
 // hostGroup is the holders under one hostKey.
 type hostGroup struct {
 	holders []int
-	// contested is true once a checkout has matched this group and more than one holder.
-	contested bool
+	// ambiguous is true once a checkout has matched this group and more than one holder.
+	ambiguous bool
 }
 
 func newHostIndex(holders []Holder) hostIndex {
@@ -91,7 +91,7 @@ func (x hostIndex) add(key hostKey, holder int) {
 	}
 }
 
-// owner returns the one holder on host. If there are several, it marks them contested.
+// owner returns the one holder on host. If there are several, it marks them as ambiguous.
 func (x hostIndex) owner(host string) (holder int, ok bool) {
 	groups := x.matching(host)
 	if len(groups) == 0 {
@@ -102,7 +102,7 @@ func (x hostIndex) owner(host string) (holder int, ok bool) {
 		ok = ok && len(group.holders) == 1 && group.holders[0] == holder
 	}
 	for _, group := range groups {
-		group.contested = group.contested || !ok
+		group.ambiguous = group.ambiguous || !ok
 	}
 	return holder, ok
 }

@@ -3,8 +3,6 @@ package license
 import (
 	"errors"
 	"fmt"
-	"io"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -12,7 +10,7 @@ import (
 // ErrNotListed means that a status report does not mention a feature.
 var ErrNotListed = errors.New("not in the report")
 
-// Status is what lmstat -a or rlmstat -a printed, for any number of servers.
+// Status is what any number of licence servers reported.
 type Status struct {
 	// Features are in the order of the report.
 	Features []*Feature
@@ -31,33 +29,6 @@ type Feature struct {
 	Uncounted bool
 	// Unknown is what the report has in place of counts, if it has none.
 	Unknown string
-}
-
-var failure = regexp.MustCompile(`(?i)^error\b|^cannot |: cannot |is not running|is down|not responding`)
-
-// ReadStatus reads the output of lmstat -a, of rlmstat -a, or of several of them one after another.
-// One that lists no feature is an error, since its counts are unknown rather than zero.
-func ReadStatus(name string, r io.Reader) (*Status, error) {
-	lines, err := readLines(name, r, MaxStatusBytes)
-	if err != nil {
-		return nil, err
-	}
-	status := &Status{}
-	flexNet, rlm := lmstat{status: status}, rlmstat{status: status}
-	for i, line := range lines {
-		at := Position{name, i + 1}
-		if line != "" && !flexNet.read(at, line) && !rlm.read(at, line) && failure.MatchString(line) {
-			status.Failures = append(status.Failures, fmt.Sprintf("%s: %.200s", at, line))
-		}
-	}
-	switch {
-	case len(status.Features) > 0:
-		return status, nil
-	case len(status.Failures) > 0:
-		return nil, fmt.Errorf("the licence server did not answer: %s", status.Failures[0])
-	default:
-		return nil, fmt.Errorf("%s lists no features, so their use is unknown: it must be the output of lmstat -a or rlmstat -a", name)
-	}
 }
 
 // Use adds up a feature over the servers that list it. An empty vendor stands for any one.

@@ -1,13 +1,15 @@
-package license
+package licfile
 
 import (
 	"regexp"
 	"strings"
+
+	"seatgate.dev/seatgate/internal/license/textfile"
 )
 
 // statement is one entry of a licence file, with its continuation lines joined.
 type statement struct {
-	Position
+	textfile.Position
 	// words are split at spaces outside quotes, with the quotes removed. The first is the keyword.
 	words []string
 }
@@ -55,7 +57,7 @@ func joinStatements(name string, lines []string) ([]statement, error) {
 		if line == "" || (line[0] == '#' && j.closer == 0) {
 			continue
 		}
-		if err := j.add(Position{name, i + 1}, line); err != nil {
+		if err := j.add(textfile.Position{File: name, Line: i + 1}, line); err != nil {
 			return nil, err
 		}
 	}
@@ -64,7 +66,7 @@ func joinStatements(name string, lines []string) ([]statement, error) {
 
 func (j *joiner) last() *statement { return &j.statements[len(j.statements)-1] }
 
-func (j *joiner) add(at Position, line string) error {
+func (j *joiner) add(at textfile.Position, line string) error {
 	switch {
 	case j.starts(line):
 		if err := j.finish(); err != nil {
@@ -73,7 +75,7 @@ func (j *joiner) add(at Position, line string) error {
 		j.statements = append(j.statements, statement{Position: at})
 		j.open, j.backslashes = true, false
 	case j.closer == 0 && !j.continued && isStrayEntry(line):
-		return at.errorf("this looks like a licence but does not start with a keyword: remove what mail put in front of it, or put # there")
+		return at.Errorf("this looks like a licence but does not start with a keyword: remove what mail put in front of it, or put # there")
 	case !j.continues(line):
 		return j.finish()
 	}
@@ -103,7 +105,7 @@ func (j *joiner) continues(line string) bool {
 }
 
 // scan adds the words of line to the last statement.
-func (j *joiner) scan(at Position, line string) error {
+func (j *joiner) scan(at textfile.Position, line string) error {
 	line, j.continued = strings.CutSuffix(line, `\`)
 	for _, r := range line {
 		j.scanRune(r)
@@ -112,7 +114,7 @@ func (j *joiner) scan(at Position, line string) error {
 		j.scanRune(' ')
 	}
 	if j.closer != 0 && j.backslashes && !j.continued {
-		return at.errorf("a quote is left open: the line lacks its closing quote or its backslash")
+		return at.Errorf("a quote is left open: the line lacks its closing quote or its backslash")
 	}
 	j.backslashes = j.backslashes || j.continued
 	return nil
@@ -144,7 +146,7 @@ func (j *joiner) endWord() {
 
 func (j *joiner) finish() error {
 	if j.closer != 0 {
-		return j.last().errorf("a quote is left open")
+		return j.last().Errorf("a quote is left open")
 	}
 	j.endWord()
 	j.open, j.continued = false, false

@@ -1,11 +1,21 @@
-package license
+// Package flexnet reads the status report of a FlexNet licence server.
+package flexnet
 
 import (
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"seatgate.dev/seatgate/internal/license"
+	"seatgate.dev/seatgate/internal/license/textfile"
 )
+
+// Format is the output of lmstat.
+var Format = license.Format{
+	Command:   "lmstat -a",
+	NewReader: func(status *license.Status) license.LineReader { return &lmstat{status: status} },
+}
 
 var (
 	lmDaemon      = regexp.MustCompile(`^(\S+): UP v`)
@@ -16,18 +26,18 @@ var (
 	lmReservation = regexp.MustCompile(`^(\d+) RESERVATIONs? for \S+ (.+) \(`)
 )
 
-// lmstat follows the output of FlexNet's lmstat -a. The totals of a feature are what counts: a
+// lmstat reads the output of lmstat -a. The totals of a feature are what counts: a
 // checkout that cannot be read stays in them, and so becomes outside use.
 type lmstat struct {
-	status *Status
+	status *license.Status
 	server string
 	// daemons are those listed above the current run of features.
 	daemons []string
-	feature *Feature
+	feature *license.Feature
 }
 
-// read takes one line, and reports whether it was lmstat's.
-func (l *lmstat) read(at Position, line string) bool {
+// ReadLine implements license.LineReader.
+func (l *lmstat) ReadLine(at textfile.Position, line string) bool {
 	if l.feature != nil && l.readDetail(line) {
 		return true
 	}
@@ -48,46 +58,30 @@ func (l *lmstat) read(at Position, line string) bool {
 	return true
 }
 
-func (l *lmstat) startFeature(at Position, name, totals string) {
-	l.feature = &Feature{Name: name, Server: l.server, Uncounted: strings.HasPrefix(totals, "(Uncounted")}
+func (l *lmstat) startFeature(at textfile.Position, name, totals string) {
+	l.feature = &license.Feature{Name: name, Server: l.server, Uncounted: strings.HasPrefix(totals, "(Uncounted")}
 	l.status.Features = append(l.status.Features, l.feature)
 	if len(l.daemons) == 1 {
 		l.feature.Vendor = l.daemons[0]
 	}
-	if counts, ok := matchCounts(lmTotals, totals); ok {
+	if counts, ok := textfile.MatchCounts(lmTotals, totals); ok {
 		l.feature.Issued, l.feature.InUse = counts[0], counts[1]
 	} else if !l.feature.Uncounted {
 		l.feature.Unknown = fmt.Sprintf("%s: %.200s", at, totals)
 	}
 }
 
-// matchCounts returns the numbers that the groups of pattern match in text.
-func matchCounts(pattern *regexp.Regexp, text string) (counts []int64, ok bool) {
-	groups := pattern.FindStringSubmatch(text)
-	if groups == nil {
-		return nil, false
-	}
-	for _, group := range groups[1:] {
-		n, ok := parseCount(group)
-		if !ok {
-			return nil, false
-		}
-		counts = append(counts, n)
-	}
-	return counts, true
-}
-
 func (l *lmstat) readDetail(line string) bool {
 	f := l.feature
 	if i := strings.LastIndex(line, "), start "); i >= 0 {
-		f.Checkouts = append(f.Checkouts, Checkout{Host: checkoutHost(line[:i]), Seats: checkoutSeats(line[i:])})
+		f.Checkouts = append(f.Checkouts, license.Checkout{Host: checkoutHost(line[:i]), Seats: checkoutSeats(line[i:])})
 	} else if m := lmVendor.FindStringSubmatch(line); m != nil {
 		f.Vendor = m[1]
 	} else if m := lmReservation.FindStringSubmatch(line); m != nil {
-		if seats, ok := parseCount(m[1]); ok {
-			f.Reservations = append(f.Reservations, Reservation{For: m[2], Seats: seats})
+		if seats, ok := textfile.ParseCount(m[1]); ok {
+			f.Reservations = append(f.Reservations, license.Reservation{For: m[2], Seats: seats})
 		}
-	} else if counts, ok := matchCounts(lmReserved, line); ok {
+	} else if counts, ok := textfile.MatchCounts(lmReserved, line); ok {
 		f.InUse += counts[0]
 	} else {
 		return false
@@ -98,7 +92,7 @@ func (l *lmstat) readDetail(line string) bool {
 // checkoutSeats reads "), start Mon 3/11 13:16, 16 licenses". With no count it is one seat.
 func checkoutSeats(tail string) int64 {
 	if before, _, ok := strings.Cut(tail, " license"); ok {
-		if seats, ok := parseCount(before[strings.LastIndex(before, " ")+1:]); ok {
+		if seats, ok := textfile.ParseCount(before[strings.LastIndex(before, " ")+1:]); ok {
 			return seats
 		}
 	}

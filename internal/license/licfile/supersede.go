@@ -1,24 +1,26 @@
-package license
+package licfile
 
 import (
 	"cmp"
 	"strings"
 	"time"
+
+	"seatgate.dev/seatgate/internal/license/textfile"
 )
 
 // everyFeature, in RLM's replace list, stands for all of a vendor's products.
 const everyFeature = "*"
 
-// replacements records which entries others take the place of: by date with SUPERSEDE and RLM's
+// replacements records which entries are superseded: by date with SUPERSEDE and RLM's
 // replace, and by signature with SUPERSEDE_SIGN.
 type replacements struct {
 	byDate      map[product]cutoff
-	bySignature map[signed]Position
+	bySignature map[signed]textfile.Position
 }
 
 // cutoff voids what was issued before a day.
 type cutoff struct {
-	Position
+	textfile.Position
 	day time.Time
 }
 
@@ -28,7 +30,7 @@ type signed struct {
 }
 
 func newReplacements() replacements {
-	return replacements{map[product]cutoff{}, map[signed]Position{}}
+	return replacements{map[product]cutoff{}, map[signed]textfile.Position{}}
 }
 
 func (r replacements) add(e entry) {
@@ -39,7 +41,7 @@ func (r replacements) add(e entry) {
 	}
 	for pair := range strings.SplitSeq(e.attributes["SUPERSEDE_SIGN"], ",") {
 		if feature, signature, ok := strings.Cut(strings.TrimSpace(pair), ":"); ok {
-			r.bySignature[signed{product{e.vendor, feature}, squash(signature)}] = e.Position
+			r.bySignature[signed{product{e.vendor, feature}, normalize(signature)}] = e.Position
 		}
 	}
 }
@@ -58,15 +60,15 @@ func (e entry) supersedes() []string {
 }
 
 // find returns the line that takes e's place, if one does. An entry with no date is the oldest.
-func (r replacements) find(e entry) (Position, bool) {
+func (r replacements) find(e entry) (textfile.Position, bool) {
 	for _, feature := range []string{e.feature, e.parent, everyFeature} {
 		p := product{e.vendor, feature}
 		if c := r.byDate[p]; c.day.After(e.issued) {
 			return c.Position, true
 		}
-		if at, ok := r.bySignature[signed{p, squash(e.attributes["SIGN"])}]; ok {
+		if at, ok := r.bySignature[signed{p, normalize(e.attributes["SIGN"])}]; ok {
 			return at, true
 		}
 	}
-	return Position{}, false
+	return textfile.Position{}, false
 }

@@ -1,4 +1,4 @@
-package license
+package licfile
 
 import (
 	"cmp"
@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"seatgate.dev/seatgate/internal/license/textfile"
 )
 
 // The longest names that a SeatPool can record.
@@ -20,7 +22,7 @@ type product struct{ vendor, feature string }
 
 // entry is a FEATURE, INCREMENT, LICENSE or PACKAGE line.
 type entry struct {
-	Position
+	textfile.Position
 	product
 	// keyword is LICENSE for all of RLM's entries.
 	keyword string
@@ -39,7 +41,7 @@ type entry struct {
 // parseEntry reads "FEATURE feature vendor version expiry count ...", where RLM puts the vendor first.
 func parseEntry(s statement, rlm bool) (entry, error) {
 	if len(s.words) < fixedWords(s.keyword()) {
-		return entry{}, s.errorf("%s needs two names, a version, an expiry date and a count; put # in front if this is no licence", s.keyword())
+		return entry{}, s.Errorf("%s needs two names, a version, an expiry date and a count; put # in front if this is no licence", s.keyword())
 	}
 	e := entry{Position: s.Position, keyword: s.keyword(), product: product{s.words[2], s.words[1]}, version: s.words[3]}
 	if rlm {
@@ -47,10 +49,10 @@ func parseEntry(s statement, rlm bool) (entry, error) {
 	}
 	var err error
 	if e.lastDay, err = parseDay(s.words[4]); err != nil {
-		return e, s.errorf("the expiry date %w", err)
+		return e, s.Errorf("the expiry date %w", err)
 	}
 	if err := cmp.Or(e.check(), e.readAttributes(s.words[6:]), e.readCount(s.words[5])); err != nil {
-		return e, s.errorf("%w", err)
+		return e, s.Errorf("%w", err)
 	}
 	return e, nil
 }
@@ -63,7 +65,7 @@ func (p product) check() error {
 }
 
 func (e *entry) readCount(word string) error {
-	seats, isNumber := parseCount(word)
+	seats, isNumber := textfile.ParseCount(word)
 	switch word = strings.ToLower(word); {
 	case word == "uncounted", isNumber && seats == 0:
 		e.unusable = "uncounted"
@@ -126,7 +128,7 @@ func (e entry) identity() string {
 	parts := []string{e.keyword, e.vendor, e.feature, e.version, e.lastDay.String(), fmt.Sprint(e.seats)}
 	for _, key := range slices.Sorted(maps.Keys(e.attributes)) {
 		if !isUnsigned(key) {
-			parts = append(parts, key, squash(e.attributes[key]))
+			parts = append(parts, key, normalize(e.attributes[key]))
 		}
 	}
 	return strings.Join(parts, "\x00")
@@ -137,7 +139,7 @@ func isUnsigned(key string) bool {
 	return strings.HasPrefix(key, "_") || strings.HasSuffix(key, "_INFO") || key == "SORT" || key == "CK"
 }
 
-// squash makes a value the same wherever it was wrapped.
-func squash(value string) string {
+// normalize makes a value the same wherever it was wrapped.
+func normalize(value string) string {
 	return strings.ToUpper(strings.ReplaceAll(value, " ", ""))
 }

@@ -1,4 +1,4 @@
-package license
+package licfile
 
 import (
 	"cmp"
@@ -41,7 +41,7 @@ func (f *Files) Pools(at time.Time) ([]v1.SeatPool, []Note, error) {
 		terms, capped := seatsByTerm(entries, day)
 		pool := newPool(name, products[name], terms)
 		if err := checkAddOns(pool.Spec.AddOns); err != nil {
-			return nil, nil, entries[0].errorf("%s %w", entries[0].feature, err)
+			return nil, nil, entries[0].Errorf("%s %w", entries[0].feature, err)
 		}
 		pools, notes = append(pools, pool), append(notes, capped...)
 	}

@@ -1,4 +1,4 @@
-package license
+package licfile
 
 import (
 	"encoding/json"
@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	v1 "seatgate.dev/seatgate/api/v1"
+	"seatgate.dev/seatgate/internal/license/licensetest"
 )
 
 // importedAt is late in its day, which must make no difference.
@@ -54,7 +55,7 @@ f:20: trial: left out: expired after 2026-11-30
 `},
 		"rlm.lic": {"comp=0+20[,2027-07-01) paint=6", "f:4: paint: left out: superseded by f:7\nf:11: desk: left out: node-locked\n"},
 	} {
-		pools, notes := importText(t, fixture(t, name))
+		pools, notes := importText(t, licensetest.Fixture(t, "testdata/"+name))
 		if diff := cmp.Diff(want, [2]string{pools, notes}); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
@@ -124,7 +125,7 @@ func TestAnUnclearFileIsAnErrorWithItsLine(t *testing.T) {
 		"SERVER lic1 ANY":                                                        "f is no licence file",
 	} {
 		_, _, err := readPools(strings.ReplaceAll(lines, "|", "\n"))
-		wantError(t, err, want)
+		licensetest.WantError(t, err, want)
 	}
 }
 
@@ -136,13 +137,13 @@ func TestWhatNoPoolCouldHoldIsRefused(t *testing.T) {
 		fmt.Fprintf(&packages, "INCREMENT p v %d permanent 1\n", i)
 	}
 	_, _, err := readPools(terms.String())
-	wantError(t, err, "257 different terms")
+	licensetest.WantError(t, err, "257 different terms")
 	_, _, err = readPools(packages.String())
-	wantError(t, err, "more than 250000 licences")
+	licensetest.WantError(t, err, "more than 250000 licences")
 }
 
 func TestNoSignatureOrHostIDIsCopiedOut(t *testing.T) {
-	pools, notes, err := readPools(fixture(t, "flexnet.lic") + fixture(t, "rlm.lic"))
+	pools, notes, err := readPools(licensetest.Fixture(t, "testdata/flexnet.lic") + licensetest.Fixture(t, "testdata/rlm.lic"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -171,9 +172,28 @@ func TestNamesAreValidDistinctAndFreeOfOrder(t *testing.T) {
 	})
 }
 
+func TestTextAsPeopleSaveItReadsLikeTheCleanFile(t *testing.T) {
+	for way, save := range licensetest.WaysToSave(t) {
+		t.Run(way, func(t *testing.T) {
+			for _, path := range []string{"testdata/flexnet.lic", "testdata/rlm.lic"} {
+				clean := licensetest.Fixture(t, path)
+				want, _ := importText(t, clean)
+				got, _ := importText(t, save(clean))
+				if diff := cmp.Diff(want, got); diff != "" {
+					t.Errorf("%s (-clean +saved):\n%s", path, diff)
+				}
+			}
+		})
+	}
+}
+
+func TestEndlessInputIsRefusedAtTheLimit(t *testing.T) {
+	licensetest.WantLimit(t, 16, new(Files).Read)
+}
+
 func FuzzLicenseFile(f *testing.F) {
-	f.Add(fixture(f, "flexnet.lic"))
-	f.Add(fixture(f, "rlm.lic"))
+	f.Add(licensetest.Fixture(f, "testdata/flexnet.lic"))
+	f.Add(licensetest.Fixture(f, "testdata/rlm.lic"))
 	f.Fuzz(func(t *testing.T, text string) {
 		pools, _, _ := readPools(text)
 		for _, pool := range pools {

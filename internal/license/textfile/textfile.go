@@ -1,6 +1,5 @@
-// Package license reads what FlexNet and RLM put in writing: licence files, and the status reports
-// of their servers. It needs no cluster.
-package license
+// Package textfile reads licence files and reports as people save, paste and mail them.
+package textfile
 
 import (
 	"fmt"
@@ -13,12 +12,6 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// The largest inputs that are read.
-const (
-	MaxFileBytes   = 16 << 20
-	MaxStatusBytes = 64 << 20
-)
-
 var colourCode = regexp.MustCompile(`\x1b\[[\d;]*[mK]`)
 
 // Position is a line of an input.
@@ -29,13 +22,14 @@ type Position struct {
 
 func (p Position) String() string { return p.File + ":" + strconv.Itoa(p.Line) }
 
-func (p Position) errorf(format string, args ...any) error {
+// Errorf returns an error that starts with the position.
+func (p Position) Errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %w", p, fmt.Errorf(format, args...))
 }
 
-// readLines returns the lines of UTF-8 text, or of UTF-16 with a byte-order mark. Each is trimmed,
+// ReadLines returns the lines of UTF-8 text, or of UTF-16 with a byte-order mark. Each is trimmed,
 // with one space between its words.
-func readLines(name string, r io.Reader, limit int) ([]string, error) {
+func ReadLines(name string, r io.Reader, limit int) ([]string, error) {
 	data, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", name, err)
@@ -52,15 +46,31 @@ func readLines(name string, r io.Reader, limit int) ([]string, error) {
 	lines := strings.Split(plain.Replace(colourCode.ReplaceAllString(text, "")), "\n")
 	for i, line := range lines {
 		if strings.ContainsRune(line, 0) {
-			return nil, Position{name, i + 1}.errorf("not text: save it as UTF-8, or as UTF-16 with a byte-order mark")
+			return nil, Position{name, i + 1}.Errorf("not text: save it as UTF-8, or as UTF-16 with a byte-order mark")
 		}
 		lines[i] = strings.Join(strings.Fields(line), " ")
 	}
 	return lines, nil
 }
 
-// parseCount reads a number of seats as the vendors' 32-bit counters hold it.
-func parseCount(word string) (int64, bool) {
+// ParseCount reads a number of seats as the vendors' 32-bit counters hold it.
+func ParseCount(word string) (int64, bool) {
 	n, err := strconv.ParseUint(word, 10, 31)
 	return int64(n), err == nil
+}
+
+// MatchCounts returns the numbers that the groups of pattern match in text.
+func MatchCounts(pattern *regexp.Regexp, text string) (counts []int64, ok bool) {
+	groups := pattern.FindStringSubmatch(text)
+	if groups == nil {
+		return nil, false
+	}
+	for _, group := range groups[1:] {
+		n, ok := ParseCount(group)
+		if !ok {
+			return nil, false
+		}
+		counts = append(counts, n)
+	}
+	return counts, true
 }

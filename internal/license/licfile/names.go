@@ -1,4 +1,4 @@
-package license
+package licfile
 
 import (
 	"crypto/sha256"
@@ -11,8 +11,8 @@ import (
 
 var notInNames = regexp.MustCompile(`[^a-z0-9]+`)
 
-// poolNames gives each product a name of its own, whatever their order. A product has its plainest
-// name unless another has that one too, so only a namesake can ever change it.
+// poolNames gives each product a distinct name, whatever their order. A product gets its simplest
+// name unless another wants the same one, so adding an unrelated product renames no pool.
 func poolNames(products []product) map[string]product {
 	names := make(map[string]product, len(products))
 	for attempt := 0; len(products) > 0; attempt++ {
@@ -22,11 +22,11 @@ func poolNames(products []product) map[string]product {
 			wanted[name] = append(wanted[name], p)
 		}
 		products = nil
-		for name, rivals := range wanted {
-			if _, taken := names[name]; taken || len(rivals) > 1 || len(validation.IsDNS1123Label(name)) > 0 {
-				products = append(products, rivals...)
+		for name, candidates := range wanted {
+			if _, taken := names[name]; taken || len(candidates) > 1 || len(validation.IsDNS1123Label(name)) > 0 {
+				products = append(products, candidates...)
 			} else {
-				names[name] = rivals[0]
+				names[name] = candidates[0]
 			}
 		}
 	}

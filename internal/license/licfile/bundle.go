@@ -1,9 +1,11 @@
-package license
+package licfile
 
 import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"seatgate.dev/seatgate/internal/license/textfile"
 )
 
 // maxEntries bounds the entries once packages are opened, since those multiply.
@@ -24,7 +26,7 @@ type component struct {
 // parseBundle reads "PACKAGE name vendor [version] COMPONENTS=list ...".
 func parseBundle(s statement) (bundle, error) {
 	if len(s.words) <= fixedWords("PACKAGE") {
-		return bundle{}, s.errorf("PACKAGE needs a name, a vendor and COMPONENTS; put # in front if this is no licence")
+		return bundle{}, s.Errorf("PACKAGE needs a name, a vendor and COMPONENTS; put # in front if this is no licence")
 	}
 	b := bundle{entry: entry{Position: s.Position, keyword: "PACKAGE", product: product{s.words[2], s.words[1]}}}
 	rest := s.words[3:]
@@ -32,7 +34,7 @@ func parseBundle(s statement) (bundle, error) {
 		b.version, rest = rest[0], rest[1:]
 	}
 	if err := cmp.Or(b.readAttributes(rest), b.readComponents()); err != nil {
-		return b, s.errorf("%w", err)
+		return b, s.Errorf("%w", err)
 	}
 	return b, nil
 }
@@ -42,7 +44,7 @@ func (b *bundle) readComponents() error {
 	for word := range strings.FieldsSeq(b.attributes["COMPONENTS"]) {
 		feature, rest, _ := strings.Cut(word, ":")
 		_, count, _ := strings.Cut(rest, ":")
-		seats, ok := parseCount(cmp.Or(count, "1"))
+		seats, ok := textfile.ParseCount(cmp.Or(count, "1"))
 		if !ok || seats == 0 || (product{b.vendor, feature}).check() != nil {
 			return fmt.Errorf("the component %.40q is not feature[:version[:count]]", word)
 		}
@@ -81,8 +83,8 @@ func (e entry) release() release {
 }
 
 // openPackages replaces each entry that enables a package by the package's components.
-func (t *tally) openPackages(entries []entry, packages []bundle) ([]entry, error) {
-	inForce := t.packagesInForce(packages)
+func (c *counter) openPackages(entries []entry, packages []bundle) ([]entry, error) {
+	inForce := c.packagesInForce(packages)
 	enabled := map[*bundle]bool{}
 	var opened []entry
 	for _, e := range entries {
@@ -93,19 +95,19 @@ func (t *tally) openPackages(entries []entry, packages []bundle) ([]entry, error
 			opened = append(opened, e)
 		}
 		if len(opened) > maxEntries {
-			return nil, e.errorf("more than %d licences, counting the components of packages", maxEntries)
+			return nil, e.Errorf("more than %d licences, counting the components of packages", maxEntries)
 		}
 	}
 	for _, b := range inForce {
 		if !enabled[b] {
-			t.notes = append(t.notes, b.leftOut("no FEATURE or INCREMENT line enables this package"))
+			c.notes = append(c.notes, b.leftOut("no FEATURE or INCREMENT line enables this package"))
 		}
 	}
 	return opened, nil
 }
 
 // packagesInForce is the first definition of each package that no later one supersedes.
-func (t *tally) packagesInForce(packages []bundle) map[release]*bundle {
+func (c *counter) packagesInForce(packages []bundle) map[release]*bundle {
 	replaced := newReplacements()
 	for _, b := range packages {
 		replaced.add(b.entry)
@@ -113,7 +115,7 @@ func (t *tally) packagesInForce(packages []bundle) map[release]*bundle {
 	inForce := map[release]*bundle{}
 	for i, b := range packages {
 		if by, ok := replaced.find(b.entry); ok {
-			t.notes = append(t.notes, b.leftOut("superseded by "+by.String()))
+			c.notes = append(c.notes, b.leftOut("superseded by "+by.String()))
 		} else if inForce[b.release()] == nil {
 			inForce[b.release()] = &packages[i]
 		}

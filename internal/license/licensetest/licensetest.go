@@ -1,33 +1,38 @@
-package license
+// Package licensetest has what the tests of every licence reader share.
+package licensetest
 
 import (
+	"fmt"
+	"io"
 	"os"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 )
 
-func fixture(t testing.TB, name string) string {
+// Fixture returns the text of a file.
+func Fixture(t testing.TB, path string) string {
 	t.Helper()
-	data, err := os.ReadFile("testdata/" + name)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return string(data)
 }
 
-func wantError(t *testing.T, err error, want string) {
+// WantError fails the test unless err has want in its message.
+func WantError(t *testing.T, err error, want string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("got error %v, want one with %q", err, want)
 	}
 }
 
-func TestTextAsPeopleSaveItReadsLikeTheCleanFile(t *testing.T) {
+// WaysToSave are the changes that editors, terminals and mail make to a text. None changes its meaning.
+func WaysToSave(t *testing.T) map[string]func(string) string {
 	replace := func(pairs ...string) func(string) string { return strings.NewReplacer(pairs...).Replace }
 	encode := func(e encoding.Encoding) func(string) string {
 		return func(s string) string {
@@ -38,7 +43,7 @@ func TestTextAsPeopleSaveItReadsLikeTheCleanFile(t *testing.T) {
 			return encoded
 		}
 	}
-	ways := map[string]func(string) string{
+	return map[string]func(string) string{
 		"Windows line ends":   replace("\n", "\r\n"),
 		"old Mac line ends":   replace("\n", "\r"),
 		"double spacing":      replace("\n", "\r\r\n"),
@@ -58,22 +63,6 @@ func TestTextAsPeopleSaveItReadsLikeTheCleanFile(t *testing.T) {
 			return "Subject: your \"order\n\nLicense keys are below.\nFeature requests are welcome.\n" + s + "Please replace the old 3.5\" disk.\n"
 		},
 	}
-	for way, save := range ways {
-		t.Run(way, func(t *testing.T) {
-			for _, name := range []string{"flexnet.lic", "rlm.lic"} {
-				want, _ := importText(t, fixture(t, name))
-				got, _ := importText(t, save(fixture(t, name)))
-				if diff := cmp.Diff(want, got); diff != "" {
-					t.Errorf("%s (-clean +saved):\n%s", name, diff)
-				}
-			}
-			for _, name := range []string{"lmstat.txt", "rlmstat.txt"} {
-				if diff := cmp.Diff(uses(t, fixture(t, name)), uses(t, save(fixture(t, name)))); diff != "" {
-					t.Errorf("%s (-clean +saved):\n%s", name, diff)
-				}
-			}
-		})
-	}
 }
 
 // endless is an input that never ends. It counts what is read of it.
@@ -84,12 +73,12 @@ func (e *endless) Read(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func TestEndlessInputIsRefusedAtTheLimit(t *testing.T) {
-	var file, status endless
-	wantError(t, new(Files).Read("f", &file), "f is larger than the limit of 16 MiB")
-	_, err := ReadStatus("f", &status)
-	wantError(t, err, "f is larger than the limit of 64 MiB")
-	if file.read != MaxFileBytes+1 || status.read != MaxStatusBytes+1 {
-		t.Errorf("read %d and %d bytes, want one more than each limit", file.read, status.read)
+// WantLimit fails the test unless read refuses an endless input one byte past the limit.
+func WantLimit(t *testing.T, mebibytes int, read func(name string, r io.Reader) error) {
+	t.Helper()
+	var input endless
+	WantError(t, read("f", &input), fmt.Sprintf("f is larger than the limit of %d MiB", mebibytes))
+	if input.read != mebibytes<<20+1 {
+		t.Errorf("read %d bytes, want one more than the limit", input.read)
 	}
 }

@@ -1,11 +1,17 @@
-package license
+// Package licfile turns the licence files of FlexNet and RLM into pools. RLM took over FlexNet's
+// grammar, down to its FEATURE and UPGRADE lines, so one reader serves both.
+package licfile
 
 import (
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+
+	"seatgate.dev/seatgate/internal/license/textfile"
 )
+
+const maxFileBytes = 16 << 20
 
 // Files is the content of some licence files, which count together as they would on one server.
 // The zero value is empty.
@@ -17,7 +23,7 @@ type Files struct {
 
 // Note says what became of a line that is not counted as it stands.
 type Note struct {
-	Position
+	textfile.Position
 	Feature string
 	Text    string
 }
@@ -30,7 +36,7 @@ func (e entry) leftOut(reason string) Note {
 
 // Read adds a FlexNet or RLM licence file. Errors and notes call it name.
 func (f *Files) Read(name string, r io.Reader) error {
-	lines, err := readLines(name, r, MaxFileBytes)
+	lines, err := textfile.ReadLines(name, r, maxFileBytes)
 	if err != nil {
 		return err
 	}
@@ -68,7 +74,7 @@ func (f *Files) add(s statement, rlm bool) error {
 
 func (f *Files) addUpgrade(s statement, rlm bool) error {
 	if len(s.words) < fixedWords("UPGRADE") {
-		return s.errorf("UPGRADE needs two names, two versions, an expiry date and a count; put # in front if this is no licence")
+		return s.Errorf("UPGRADE needs two names, two versions, an expiry date and a count; put # in front if this is no licence")
 	}
 	s.words = slices.Delete(s.words, 3, 4) // Without the old version it reads like any entry.
 	s.words[0] = "INCREMENT"

@@ -1,16 +1,25 @@
-package license
+package vendors
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	v1 "seatgate.dev/seatgate/api/v1"
+	"seatgate.dev/seatgate/internal/license"
+	"seatgate.dev/seatgate/internal/license/licensetest"
 )
 
-func readStatus(t testing.TB, text string) *Status {
+const (
+	flexNetReport = "../flexnet/testdata/lmstat.txt"
+	rlmReport     = "../rlm/testdata/rlmstat.txt"
+)
+
+func readStatus(t testing.TB, text string) *license.Status {
 	t.Helper()
 	status, err := ReadStatus("f", strings.NewReader(text))
 	if err != nil {
@@ -38,7 +47,7 @@ func TestBothVendorsReportsInOne(t *testing.T) {
 		"acmelm/render": "0/1 [] []",
 		"acme/paint":    "5/10 [{laptop-7 3} {ws-114 1}] []",
 	}
-	flexNet, rlm := fixture(t, "lmstat.txt"), fixture(t, "rlmstat.txt")
+	flexNet, rlm := licensetest.Fixture(t, flexNetReport), licensetest.Fixture(t, rlmReport)
 	for _, text := range []string{flexNet + rlm, rlm + flexNet, flexNet + rlm + flexNet + rlm} {
 		if diff := cmp.Diff(want, uses(t, text)); diff != "" {
 			t.Errorf("(-want +got):\n%s", diff)
@@ -73,7 +82,7 @@ func TestFindingAFeature(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			use, err := readStatus(t, strings.ReplaceAll(test.lines, "|", "\n")).Use("f", test.vendor)
 			if got := fmt.Sprintf("%d/%d", use.InUse, use.Issued); got != test.want {
-				wantError(t, err, test.want)
+				licensetest.WantError(t, err, test.want)
 			}
 		})
 	}
@@ -88,31 +97,33 @@ func TestSilenceIsUnknownAndNeverZero(t *testing.T) {
 		"": "lists no features",
 	} {
 		_, err := ReadStatus("f", strings.NewReader(text))
-		wantError(t, err, want)
+		licensetest.WantError(t, err, want)
 	}
 }
 
-func TestTheHostOfACheckout(t *testing.T) {
-	for who, want := range map[string]string{
-		"ana ws-1":                         "ws-1",
-		"ana ws-1 unknown":                 "ws-1",
-		"ana ws-1 unknown 2027.06":         "ws-1",
-		"ana ws-1 /dev/tty feature=x":      "ws-1",
-		"ana ws-1 /dev/tty solver-0":       "ws-1",
-		"Ana María ws-1 localhost:10.0":    "ws-1",
-		"Mary Ann Anna-PC ANNA-PC0.0":      "Anna-PC",
-		"Jo Do solver-0 ws-1 scrambled&$!": "",
-		"ana":                              "",
-	} {
-		if got := checkoutHost(who + " (v4.0) (lic1/27000 101"); got != want {
-			t.Errorf("%q: got %q, want %q", who, got, want)
-		}
+func TestTextAsPeopleSaveItReadsLikeTheCleanFile(t *testing.T) {
+	for way, save := range licensetest.WaysToSave(t) {
+		t.Run(way, func(t *testing.T) {
+			for _, path := range []string{flexNetReport, rlmReport} {
+				clean := licensetest.Fixture(t, path)
+				if diff := cmp.Diff(uses(t, clean), uses(t, save(clean))); diff != "" {
+					t.Errorf("%s (-clean +saved):\n%s", path, diff)
+				}
+			}
+		})
 	}
+}
+
+func TestEndlessInputIsRefusedAtTheLimit(t *testing.T) {
+	licensetest.WantLimit(t, 64, func(name string, r io.Reader) error {
+		_, err := ReadStatus(name, r)
+		return err
+	})
 }
 
 func FuzzStatus(f *testing.F) {
-	f.Add(fixture(f, "lmstat.txt"))
-	f.Add(fixture(f, "rlmstat.txt"))
+	f.Add(licensetest.Fixture(f, flexNetReport))
+	f.Add(licensetest.Fixture(f, rlmReport))
 	f.Fuzz(func(t *testing.T, text string) {
 		status, err := ReadStatus("f", strings.NewReader(text))
 		if err != nil {
@@ -120,7 +131,7 @@ func FuzzStatus(f *testing.F) {
 		}
 		for _, feature := range status.Features {
 			use, _ := status.Use(feature.Name, "")
-			report := use.Report(v1.LicenseServer{}, []Holder{{Seats: 2, Hosts: []string{"ws-114"}}}, importedAt)
+			report := use.Report(v1.LicenseServer{}, []license.Holder{{Seats: 2, Hosts: []string{"ws-114"}}}, time.Time{})
 			if outside := int64(report.Outside); report.Issued < 0 || outside < 0 || outside > use.InUse || outside < min(use.InUse-2, 1<<31-1) {
 				t.Errorf("%d in use and 2 held gave %+v", use.InUse, report)
 			}
