@@ -49,6 +49,23 @@ linters:
           - {pkg: k8s.io/utils/clock, desc: the ledger is told the time}
           - {pkg: math/rand, desc: the ledger is deterministic}
           - {pkg: crypto/rand, desc: the ledger is deterministic}
+        # The plugin is the SDK's only user, so with both denied no chain of imports leads there.
+        server:
+          files: ["${base-path}/api/**", "${base-path}/cmd/manager/**", "${base-path}/internal/**", "!${base-path}/internal/cli/**", "!$test"]
+          deny:
+          - {pkg: seatgate.dev/seatgate/pkg/, desc: the server does not import the SDK}
+          - {pkg: seatgate.dev/seatgate/internal/cli, desc: the plugin imports the SDK}
+        license:
+          files: ["${base-path}/internal/license/**"]
+          deny:
+          - {pkg: seatgate.dev/seatgate/internal/ledger, desc: a licence reader grants no seats}
+          - {pkg: seatgate.dev/seatgate/internal/scheduler, desc: a licence reader grants no seats}
+          - {pkg: seatgate.dev/seatgate/internal/controller, desc: a licence reader grants no seats}
+        product:
+          files: ["${base-path}/api/**", "${base-path}/cmd/**", "${base-path}/internal/**", "${base-path}/pkg/**", "!$test"]
+          deny:
+          - {pkg: seatgate.dev/seatgate/test/, desc: test code is no part of the product}
+          - {pkg: seatgate.dev/seatgate/internal/license/licensetest, desc: test code is no part of the product}
     forbidigo:
       analyze-types: true
       forbid:

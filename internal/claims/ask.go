@@ -12,7 +12,6 @@ import (
 
 	v1 "seatgate.dev/seatgate/api/v1"
 	"seatgate.dev/seatgate/internal/protocol"
-	"seatgate.dev/seatgate/pkg/seats"
 )
 
 // maxRaces bounds how often one call starts over because another caller changed the same claim.
@@ -21,7 +20,7 @@ const maxRaces = 4
 // Ask creates wanted, or renews the live claim of that name, whose terms then stand. It returns the
 // grant, why the claim waits, or the denial. If there is no answer by the time that the next renewal
 // is due, it returns ErrConflict and leaves the claim for the next call to find.
-func (d *Desk) Ask(ctx context.Context, wanted *v1.SeatClaim) (Held, *seats.Waiting, error) {
+func (d *Desk) Ask(ctx context.Context, wanted *v1.SeatClaim) (Held, *protocol.Waiting, error) {
 	began := time.Now()
 	claim, err := d.ensure(ctx, wanted)
 	if err != nil {
@@ -37,7 +36,7 @@ func (d *Desk) Ask(ctx context.Context, wanted *v1.SeatClaim) (Held, *seats.Wait
 	case isRefused(claim):
 		return Held{}, nil, d.withdraw(ctx, claim)
 	case isQueued(claim):
-		return Held{}, &seats.Waiting{Reason: ready.Reason, Message: ready.Message}, nil
+		return Held{}, &protocol.Waiting{Reason: ready.Reason, Message: ready.Message}, nil
 	}
 	return Held{}, nil, protocol.ErrConflict
 }

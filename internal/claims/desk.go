@@ -15,10 +15,9 @@ import (
 
 	v1 "seatgate.dev/seatgate/api/v1"
 	"seatgate.dev/seatgate/internal/kube"
-	"seatgate.dev/seatgate/pkg/seats"
 )
 
-// Desk handles claims on behalf of their holders. Its errors are those of package seats.
+// Desk handles claims on behalf of their holders. Each of its errors has a protocol.Cause.
 type Desk struct {
 	client client.WithWatch
 }
@@ -41,24 +40,13 @@ func NewDesk(config *rest.Config) (*Desk, error) {
 	return &Desk{client: direct}, err
 }
 
-// New returns the claim that asks for request.
-func New(metadata metav1.ObjectMeta, request seats.Request) *v1.SeatClaim {
-	spec := v1.SeatClaimSpec{
-		Pool:              request.Pool,
-		Seats:             request.Seats,
-		Subject:           request.Subject,
-		Machine:           request.Machine,
-		PriorityClassName: request.PriorityClassName,
-		WhenExhausted:     v1.WhenExhaustedFail,
-		LeaseDuration:     v1.Duration(request.LeaseDuration.String()),
-	}
-	if request.Wait {
+// Leased returns a copy of spec with a lease, that either waits for its seats or fails at once.
+func Leased(spec v1.SeatClaimSpec, lease time.Duration, wait bool) v1.SeatClaimSpec {
+	spec.LeaseDuration, spec.WhenExhausted = v1.Duration(lease.String()), v1.WhenExhaustedFail
+	if wait {
 		spec.WhenExhausted = v1.WhenExhaustedWait
 	}
-	for _, more := range request.With {
-		spec.With = append(spec.With, v1.PoolSeats(more))
-	}
-	return &v1.SeatClaim{ObjectMeta: metadata, Spec: spec}
+	return spec
 }
 
 // Held is a granted claim.

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/licensekey"
+	"seatgate.dev/seatgate/internal/httpapi/licensekey"
 )
 
 // keyView is a SeatKey as the verb shows it. Only a key that was just created has its text.

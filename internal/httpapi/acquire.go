@@ -13,7 +13,6 @@ import (
 	v1 "seatgate.dev/seatgate/api/v1"
 	"seatgate.dev/seatgate/internal/claims"
 	"seatgate.dev/seatgate/internal/protocol"
-	"seatgate.dev/seatgate/pkg/seats"
 )
 
 func (a *api) acquire(ctx context.Context, body protocol.AcquireRequest) (reply, error) {
@@ -31,7 +30,7 @@ func (a *api) acquire(ctx context.Context, body protocol.AcquireRequest) (reply,
 		return reply{}, err
 	}
 	if waiting != nil {
-		return reply{http.StatusAccepted, protocol.Waiting(*waiting)}, nil
+		return reply{http.StatusAccepted, *waiting}, nil
 	}
 	// The key may have been revoked or edited during the wait.
 	if key, err = a.lookUp(ctx, body.LicenseKey); err != nil {
@@ -84,24 +83,21 @@ func productsOf(body protocol.AcquireRequest) []protocol.ProductSeats {
 }
 
 func claimFor(key *v1.SeatKey, body protocol.AcquireRequest) *v1.SeatClaim {
-	request := seats.Request{
-		Pool:          body.Product,
-		Seats:         ptr.Deref(body.Seats, 1),
-		Wait:          body.Wait,
-		LeaseDuration: protocol.DefaultLeaseDuration,
-		Machine:       body.Machine,
-		Subject:       key.Spec.Subject,
-	}
-	if body.LeaseSeconds != nil {
-		request.LeaseDuration = time.Duration(*body.LeaseSeconds) * time.Second
-	}
+	spec := v1.SeatClaimSpec{Pool: body.Product, Seats: ptr.Deref(body.Seats, 1), Machine: body.Machine, Subject: key.Spec.Subject}
 	for _, more := range body.With {
-		request.With = append(request.With, seats.PoolSeats{Pool: more.Product, Seats: more.Seats})
+		spec.With = append(spec.With, v1.PoolSeats{Pool: more.Product, Seats: more.Seats})
+	}
+	lease := protocol.DefaultLeaseDuration
+	if body.LeaseSeconds != nil {
+		lease = time.Duration(*body.LeaseSeconds) * time.Second
 	}
 	// No owner reference: a revoked key's leases must run out, not vanish under their holders.
-	return claims.New(metav1.ObjectMeta{
-		Namespace: key.Namespace,
-		Name:      claimName(key, body.Holder),
-		Labels:    map[string]string{v1.KeyLabel: key.Name},
-	}, request)
+	return &v1.SeatClaim{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: key.Namespace,
+			Name:      claimName(key, body.Holder),
+			Labels:    map[string]string{v1.KeyLabel: key.Name},
+		},
+		Spec: claims.Leased(spec, lease, body.Wait),
+	}
 }

@@ -10,7 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/licensekey"
+	"seatgate.dev/seatgate/internal/httpapi/licensekey"
 	"seatgate.dev/seatgate/internal/protocol"
 )
 

@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/licensekey"
+	"seatgate.dev/seatgate/internal/httpapi/licensekey"
 	"seatgate.dev/seatgate/pkg/seats"
 	"seatgate.dev/seatgate/pkg/seats/kubeconfig"
 	"seatgate.dev/seatgate/test/controlplane"

@@ -49,8 +49,25 @@ type transport struct {
 
 // NewClaim chooses the name itself, so that a create whose answer is lost can be sent again.
 func (t transport) NewClaim(request seats.Request) (seats.Claim, error) {
-	wanted := claims.New(metav1.ObjectMeta{Namespace: t.namespace, Name: "lease-" + strings.ToLower(rand.Text())}, request)
+	wanted := &v1.SeatClaim{
+		ObjectMeta: metav1.ObjectMeta{Namespace: t.namespace, Name: "lease-" + strings.ToLower(rand.Text())},
+		Spec:       specOf(request),
+	}
 	return &claim{desk: t.desk, wanted: wanted, held: claims.Held{Namespace: t.namespace, Name: wanted.Name}}, nil
+}
+
+func specOf(request seats.Request) v1.SeatClaimSpec {
+	spec := v1.SeatClaimSpec{
+		Pool:              request.Pool,
+		Seats:             request.Seats,
+		Subject:           request.Subject,
+		Machine:           request.Machine,
+		PriorityClassName: request.PriorityClassName,
+	}
+	for _, more := range request.With {
+		spec.With = append(spec.With, v1.PoolSeats(more))
+	}
+	return claims.Leased(spec, request.LeaseDuration, request.Wait)
 }
 
 type claim struct {
@@ -62,7 +79,7 @@ type claim struct {
 func (c *claim) Ask(ctx context.Context) (seats.Answer, error) {
 	held, waiting, err := c.desk.Ask(ctx, c.wanted)
 	if err != nil || waiting != nil {
-		return seats.Answer{Waiting: waiting}, err
+		return seats.Answer{Waiting: (*seats.Waiting)(waiting)}, err
 	}
 	c.held = held
 	return seats.Answer{Grant: grantOf(held)}, nil
