@@ -1,4 +1,4 @@
-// Package child runs a command that must not outlive its permission to run.
+// Package child runs a command, and stops it and its descendants on request or if this process dies.
 package child
 
 import (
@@ -28,14 +28,14 @@ func Signals() (signals <-chan os.Signal, stop func()) {
 
 // Start starts cmd. Except on Windows, it is killed if this process is.
 func Start(cmd *exec.Cmd) (*Process, error) {
-	untie, err := startTied(cmd)
+	stopWatchdog, err := startWithWatchdog(cmd)
 	if err != nil {
 		return nil, err
 	}
 	p := &Process{cmd: cmd, exited: make(chan struct{})}
 	go func() {
 		defer close(p.exited)
-		defer untie()
+		defer stopWatchdog()
 		_ = cmd.Wait() // ExitCode reports it.
 	}()
 	return p, nil
@@ -47,7 +47,7 @@ func (p *Process) Exited() <-chan struct{} {
 }
 
 // Stop asks the command and its descendants to end, kills what is left when the command ends or the
-// grace does, and returns once the command is gone.
+// grace period does, and returns once the command is gone.
 func (p *Process) Stop(grace time.Duration) {
 	kill := p.terminate()
 	select {

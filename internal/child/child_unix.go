@@ -46,15 +46,15 @@ func (p *Process) Pass(sig os.Signal) {
 	signalAll([]int{target(p.cmd)}, number)
 }
 
-// startTied gives the command a process group of its own, so that one signal reaches all it starts.
-// Under a terminal it stays in ours, where it can read the keyboard and be suspended with us.
-func startTied(cmd *exec.Cmd) (untie func(), err error) {
+// startWithWatchdog gives the command a process group of its own, so that one signal reaches all it
+// starts. Under a terminal it stays in ours, where it can read the keyboard and be suspended with us.
+func startWithWatchdog(cmd *exec.Cmd) (stopWatchdog func(), err error) {
 	attached, _ := terminal()
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: !attached}
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	return watchOver(target(cmd)), nil
+	return startWatchdog(target(cmd)), nil
 }
 
 // target is the command's process group if it has its own, or else its process, as kill names them.
@@ -65,37 +65,37 @@ func target(cmd *exec.Cmd) int {
 	return cmd.Process.Pid
 }
 
-// watchOver starts a shell that kills target when its input ends, as it does however this process
-// dies. On a system without a shell, which is a container that ends as a whole, it does nothing.
-func watchOver(target int) (dismiss func()) {
+// startWatchdog starts a shell that kills target when its standard input closes, which happens
+// however this process dies. With no shell it does nothing: that is a container, which ends as a whole.
+func startWatchdog(target int) (stopWatchdog func()) {
 	const script = `stop() { for p in $(pgrep -P "$1"); do stop "$p"; done; kill -s KILL -- "$1"; }; read -r _; stop "$0"`
-	watcher := exec.CommandContext(context.Background(), "/bin/sh", "-c", script, strconv.Itoa(target))
-	watcher.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if _, err := watcher.StdinPipe(); err != nil || watcher.Start() != nil {
+	watchdog := exec.CommandContext(context.Background(), "/bin/sh", "-c", script, strconv.Itoa(target))
+	watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if _, err := watchdog.StdinPipe(); err != nil || watchdog.Start() != nil {
 		return func() {}
 	}
 	return func() {
-		_ = watcher.Process.Kill()
-		_ = watcher.Wait()
+		_ = watchdog.Process.Kill()
+		_ = watchdog.Wait()
 	}
 }
 
 func (p *Process) terminate() (kill func()) {
-	targets := p.family()
+	targets := p.processTree()
 	signalAll(targets, syscall.SIGTERM)
-	return func() { signalAll(slices.Concat(targets, p.family()), syscall.SIGKILL) }
+	return func() { signalAll(slices.Concat(targets, p.processTree()), syscall.SIGKILL) }
 }
 
-// family is the command's group, or the command and its descendants.
-func (p *Process) family() []int {
-	family := []int{target(p.cmd)}
+// processTree is the command's group, or the command and its descendants.
+func (p *Process) processTree() []int {
+	pids := []int{target(p.cmd)}
 	if p.cmd.SysProcAttr.Setpgid {
-		return family
+		return pids
 	}
-	for i := 0; i < len(family); i++ {
-		family = append(family, childrenOf(family[i])...)
+	for i := 0; i < len(pids); i++ {
+		pids = append(pids, childrenOf(pids[i])...)
 	}
-	return family
+	return pids
 }
 
 func childrenOf(pid int) []int {

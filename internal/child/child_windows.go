@@ -27,7 +27,7 @@ func (p *Process) ExitCode() int {
 // Pass does nothing: the console gives Ctrl-C to every process on it.
 func (p *Process) Pass(os.Signal) {}
 
-func startTied(cmd *exec.Cmd) (untie func(), err error) {
+func startWithWatchdog(cmd *exec.Cmd) (stopWatchdog func(), err error) {
 	return func() {}, cmd.Start()
 }
 

@@ -17,61 +17,61 @@ import (
 // maxRaces bounds how often one call starts over because another caller changed the same claim.
 const maxRaces = 4
 
-// Ask creates wanted, or renews the live claim of that name, whose terms then stand. It returns the
+// Ask creates wanted, or renews a live claim of that name and leaves its spec alone. It returns the
 // grant, why the claim waits, or the denial. If there is no answer by the time that the next renewal
 // is due, it returns ErrConflict and leaves the claim for the next call to find.
-func (d *Desk) Ask(ctx context.Context, wanted *v1.SeatClaim) (Held, *protocol.Waiting, error) {
+func (c *Client) Ask(ctx context.Context, wanted *v1.SeatClaim) (Held, *protocol.Waiting, error) {
 	began := time.Now()
-	claim, err := d.ensure(ctx, wanted)
+	claim, err := c.createOrRenew(ctx, wanted)
 	if err != nil {
 		return Held{}, nil, err
 	}
-	patience := min(protocol.DecisionTimeout, protocol.RenewAfter(claim.Spec.LeaseDuration.Value()))
-	if claim, err = d.follow(ctx, claim, began.Add(patience)); err != nil {
+	timeout := min(protocol.DecisionTimeout, protocol.RenewAfter(claim.Spec.LeaseDuration.Value()))
+	if claim, err = c.awaitAnswer(ctx, claim, began.Add(timeout)); err != nil {
 		return Held{}, nil, err
 	}
 	switch ready := readyOf(claim); {
 	case isGranted(claim):
 		return heldBy(claim), nil, nil
 	case isRefused(claim):
-		return Held{}, nil, d.withdraw(ctx, claim)
+		return Held{}, nil, c.withdraw(ctx, claim)
 	case isQueued(claim):
 		return Held{}, &protocol.Waiting{Reason: ready.Reason, Message: ready.Message}, nil
 	}
 	return Held{}, nil, protocol.ErrConflict
 }
 
-// ensure returns a claim that this call created or renewed, and that was live when it did.
-func (d *Desk) ensure(ctx context.Context, wanted *v1.SeatClaim) (*v1.SeatClaim, error) {
+// createOrRenew returns a claim that this call created or renewed, and that was live when it did.
+func (c *Client) createOrRenew(ctx context.Context, wanted *v1.SeatClaim) (*v1.SeatClaim, error) {
 	for range maxRaces {
-		claim, err := d.touch(ctx, Held{Namespace: wanted.Namespace, Name: wanted.Name})
+		claim, err := c.writeRenewal(ctx, Held{Namespace: wanted.Namespace, Name: wanted.Name})
 		if err == nil && !claim.Status.Phase.Final() {
 			return claim, nil
 		}
-		if err == nil { // A final claim answers an earlier request. Its seats may be free by now.
-			err = d.remove(ctx, heldBy(claim))
+		if err == nil { // It was denied or expired earlier. Ask again: the seats may be free by now.
+			err = c.remove(ctx, heldBy(claim))
 		}
 		if client.IgnoreNotFound(err) != nil {
 			return nil, apiFailure(err)
 		}
 		claim = wanted.DeepCopy()
-		if err := d.client.Create(ctx, claim); !apierrors.IsAlreadyExists(err) {
+		if err := c.kube.Create(ctx, claim); !apierrors.IsAlreadyExists(err) {
 			return claim, apiFailure(err)
 		}
 	}
 	return nil, protocol.ErrConflict
 }
 
-// follow returns the claim once there is news of it, or as it stands at the deadline. The watch
-// starts at the version of our own write, so it shows nothing older, and no namesake before the
-// claim's own deletion.
-func (d *Desk) follow(ctx context.Context, claim *v1.SeatClaim, deadline time.Time) (*v1.SeatClaim, error) {
+// awaitAnswer returns the claim once it is decided or joins the queue, or as it is at the deadline.
+// The watch starts at the version of our own write, so it shows nothing older. If the claim is
+// replaced, the watch shows its deletion first.
+func (c *Client) awaitAnswer(ctx context.Context, claim *v1.SeatClaim, deadline time.Time) (*v1.SeatClaim, error) {
 	if isDecided(claim) {
 		return claim, nil
 	}
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	changes, err := d.client.Watch(ctx, &v1.SeatClaimList{},
+	changes, err := c.kube.Watch(ctx, &v1.SeatClaimList{},
 		client.InNamespace(claim.Namespace), client.MatchingFields{metav1.ObjectNameField: claim.Name},
 		&client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: claim.ResourceVersion}})
 	if err != nil {
@@ -81,10 +81,10 @@ func (d *Desk) follow(ctx context.Context, claim *v1.SeatClaim, deadline time.Ti
 		return nil, apiFailure(err)
 	}
 	defer changes.Stop()
-	return awaitNews(claim, changes)
+	return readAnswer(claim, changes)
 }
 
-func awaitNews(claim *v1.SeatClaim, changes watch.Interface) (*v1.SeatClaim, error) {
+func readAnswer(claim *v1.SeatClaim, changes watch.Interface) (*v1.SeatClaim, error) {
 	wasQueued := isQueued(claim)
 	for change := range changes.ResultChan() {
 		next, ok := change.Object.(*v1.SeatClaim)
@@ -103,11 +103,11 @@ func awaitNews(claim *v1.SeatClaim, changes watch.Interface) (*v1.SeatClaim, err
 }
 
 // withdraw deletes a refused claim and returns its denial.
-func (d *Desk) withdraw(ctx context.Context, claim *v1.SeatClaim) error {
-	if readyOf(claim).Reason == v1.ReasonPoolNotFound && d.poolsExist(ctx, claim) {
+func (c *Client) withdraw(ctx context.Context, claim *v1.SeatClaim) error {
+	if readyOf(claim).Reason == v1.ReasonPoolNotFound && c.poolsExist(ctx, claim) {
 		return protocol.ErrConflict.Because("the operator has not seen the pool yet")
 	}
-	err := d.client.Delete(ctx, claim, client.Preconditions{UID: &claim.UID, ResourceVersion: &claim.ResourceVersion})
+	err := c.kube.Delete(ctx, claim, client.Preconditions{UID: &claim.UID, ResourceVersion: &claim.ResourceVersion})
 	if client.IgnoreNotFound(err) != nil && !claim.Status.Phase.Final() {
 		// It may yet be granted, or just has been, so a denial would be untrue.
 		return protocol.ErrConflict
@@ -115,11 +115,11 @@ func (d *Desk) withdraw(ctx context.Context, claim *v1.SeatClaim) error {
 	return denial(readyOf(claim))
 }
 
-// poolsExist catches a pool so new that the operator's cache lacks it. It is false for a caller
-// who may not read pools, and so has to take the operator's word.
-func (d *Desk) poolsExist(ctx context.Context, claim *v1.SeatClaim) bool {
+// poolsExist catches a pool so new that the operator's cache lacks it. It is false if the caller
+// may not read pools.
+func (c *Client) poolsExist(ctx context.Context, claim *v1.SeatClaim) bool {
 	for _, wanted := range append([]v1.PoolSeats{{Pool: claim.Spec.Pool}}, claim.Spec.With...) {
-		if d.client.Get(ctx, client.ObjectKey{Name: wanted.Pool}, &v1.SeatPool{}) != nil {
+		if c.kube.Get(ctx, client.ObjectKey{Name: wanted.Pool}, &v1.SeatPool{}) != nil {
 			return false
 		}
 	}

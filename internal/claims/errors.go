@@ -27,7 +27,7 @@ func denial(ready metav1.Condition) error {
 	return cause.Because("%s", ready.Message)
 }
 
-// apiFailure gives an error of the Kubernetes API its cause. It leaves nil as it is.
+// apiFailure wraps an error of the Kubernetes API in a protocol.Cause. It leaves nil as it is.
 func apiFailure(err error) error {
 	switch {
 	case err == nil:

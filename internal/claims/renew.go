@@ -14,12 +14,12 @@ import (
 	"seatgate.dev/seatgate/internal/protocol"
 )
 
-// Renew extends the lease of held. It returns ErrLeaseLost unless that very claim still has all
+// Renew extends the lease of held. It returns ErrLeaseLost unless the same claim still has all
 // of those seats.
-func (d *Desk) Renew(ctx context.Context, held Held) (Held, error) {
-	claim, err := d.touch(ctx, held)
+func (c *Client) Renew(ctx context.Context, held Held) (Held, error) {
+	claim, err := c.writeRenewal(ctx, held)
 	switch {
-	case apierrors.IsNotFound(err) || err != nil && d.wasReplaced(ctx, held, err):
+	case apierrors.IsNotFound(err) || err != nil && c.wasReplaced(ctx, held, err):
 		return Held{}, protocol.ErrLeaseLost.Because("its claim was deleted")
 	case err != nil:
 		return Held{}, apiFailure(err)
@@ -31,40 +31,40 @@ func (d *Desk) Renew(ctx context.Context, held Held) (Held, error) {
 	return heldBy(claim), nil
 }
 
-// Release deletes the claim of held, if it exists. Without a UID, that is whichever has the name.
-func (d *Desk) Release(ctx context.Context, held Held) error {
-	return apiFailure(d.remove(ctx, held))
+// Release deletes the claim of held, if it exists. Without a UID, it goes by the name alone.
+func (c *Client) Release(ctx context.Context, held Held) error {
+	return apiFailure(c.remove(ctx, held))
 }
 
-func (d *Desk) remove(ctx context.Context, held Held) error {
+func (c *Client) remove(ctx context.Context, held Held) error {
 	var only client.Preconditions
 	if held.UID != "" {
 		only.UID = &held.UID
 	}
-	err := d.client.Delete(ctx, named(held.Namespace, held.Name), only)
+	err := c.kube.Delete(ctx, named(held.Namespace, held.Name), only)
 	if apierrors.IsConflict(err) { // The name is another claim's now.
 		return nil
 	}
 	return client.IgnoreNotFound(err)
 }
 
-// touch writes a renewal. A UID is immutable, so a patch that carries one fails on a namesake.
-func (d *Desk) touch(ctx context.Context, held Held) (*v1.SeatClaim, error) {
+// writeRenewal puts the UID in the patch. UIDs are immutable, so it fails if the claim was replaced.
+func (c *Client) writeRenewal(ctx context.Context, held Held) (*v1.SeatClaim, error) {
 	metadata := fmt.Sprintf(`"annotations":{%q:%q}`, v1.RenewedAtAnnotation, time.Now().UTC().Format(time.RFC3339Nano))
 	if held.UID != "" {
 		metadata += fmt.Sprintf(`,"uid":%q`, held.UID)
 	}
 	claim := named(held.Namespace, held.Name)
-	return claim, d.client.Patch(ctx, claim, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{`+metadata+`}}`)))
+	return claim, c.kube.Patch(ctx, claim, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{`+metadata+`}}`)))
 }
 
-// wasReplaced tells a patch that failed on its UID from one that, say, a policy refused.
-func (d *Desk) wasReplaced(ctx context.Context, held Held, patchErr error) bool {
+// wasReplaced reports whether a patch failed because of its UID, and not, say, because of a policy.
+func (c *Client) wasReplaced(ctx context.Context, held Held, patchErr error) bool {
 	if !apierrors.IsInvalid(patchErr) && !apierrors.IsConflict(patchErr) {
 		return false
 	}
 	claim := named(held.Namespace, held.Name)
-	err := d.client.Get(ctx, client.ObjectKeyFromObject(claim), claim)
+	err := c.kube.Get(ctx, client.ObjectKeyFromObject(claim), claim)
 	return apierrors.IsNotFound(err) || err == nil && claim.UID != held.UID
 }
 

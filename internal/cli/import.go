@@ -35,7 +35,7 @@ standard error, with the reason. No signature or host ID is copied.`,
 		RunE: func(_ *cobra.Command, paths []string) error { return p.importPools(paths, options) },
 	}
 	cmd.Flags().BoolVar(&options.server, "server", false, "Fill in spec.server, so that each pool counts outside use and needs reports")
-	cmd.Flags().StringVar(&options.at, "at", "", "The day to judge dates on, such as 2027-04-01 (default today, in UTC)")
+	cmd.Flags().StringVar(&options.at, "at", "", "The day to check start and expiry dates against, such as 2027-04-01 (default today, in UTC)")
 	options.output.addFlag(cmd)
 	return cmd
 }

@@ -74,7 +74,7 @@ func (p page) overview(pools []poolView) {
 	section(p, []string{"POOL", "ATTENTION"}, attention, func(cells []string) []string { return cells })
 }
 
-// attention is the pool's warnings, its idle holders and its drift, the gravest first.
+// attention is the pool's warnings, its idle holders and its drift, the most serious first.
 func (pool poolView) attention() []string {
 	lines := slices.Clone(pool.Warnings)
 	for _, idle := range pool.Idle {
@@ -167,6 +167,6 @@ func (p page) unseen(unseen []string) {
 	if len(unseen) > 0 {
 		p.row()
 		p.linef("You may not list %s.", strings.Join(unseen, ", "))
-		p.row("Holders and waiters are those that you can see. Counts and reasons are the operator's last.")
+		p.row("Holders and waiters are those that you can see. Counts and reasons are the last that the operator recorded.")
 	}
 }

@@ -167,8 +167,8 @@ func (p *plugin) storeReports(ctx context.Context, c client.Client, reports []v1
 	return errors.Join(failed, printAs(p.Out, format, stored, printReports))
 }
 
-// storeReport returns what is stored afterwards. A slow run leaves a newer report alone, unless that
-// is dated in the future, which takes a wrong clock.
+// storeReport returns what is stored afterwards. It does not overwrite a newer report, unless that
+// is dated in the future, which means that its writer's clock was wrong.
 func (p *plugin) storeReport(ctx context.Context, c client.Client, report v1.SeatReport) (v1.SeatReportSpec, error) {
 	var stored *v1.SeatReport
 	ours, _ := report.Spec.ObservedAt.Time()

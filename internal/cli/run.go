@@ -181,7 +181,7 @@ func supervise(process *child.Process, lease *seats.Lease, signals <-chan os.Sig
 			}
 			return nil
 		case <-lease.Context().Done():
-			// The context ends a fifth of the lease early. Half is grace, and half is margin.
+			// The context ends a fifth of the lease early. The command gets half of that to stop in.
 			tenth := lease.Grant().LeaseDuration / 10
 			process.Stop(min(tenth, time.Until(lease.Expires())-tenth))
 			return exitError{exitLeaseLost, fmt.Errorf("stopped the command: %w", context.Cause(lease.Context()))}

@@ -19,12 +19,12 @@ import (
 )
 
 const (
-	// A watch rests for a second, or for restFactor times as long as its last look took, so that it
-	// stays a small load on a large cluster.
-	restFactor = 4
-	// lookAnyway bounds the wait for a pool to change, since a holder can fall idle without that.
-	lookAnyway  = 15 * time.Second
-	clearScreen = "\x1b[H\x1b[2J"
+	// --watch pauses for a second, or for pauseFactor times as long as its last refresh took, so
+	// that it stays a small load on a large cluster.
+	pauseFactor = 4
+	// maxRefreshWait bounds the wait for a pool to change, since a holder can become idle without that.
+	maxRefreshWait = 15 * time.Second
+	clearScreen    = "\x1b[H\x1b[2J"
 )
 
 // viewOptions are the flags that status and why share.
@@ -120,7 +120,7 @@ func (p *plugin) printStatus(view statusView, pool string, options viewOptions) 
 	})
 }
 
-// watchStatus ends with ctx. Once it has shown something, it outlasts errors from the cluster.
+// watchStatus ends with ctx. Once it has shown something, errors from the cluster are only warnings.
 func (p *plugin) watchStatus(ctx context.Context, c client.WithWatch, namespace, pool string, options viewOptions) error {
 	var shown *statusView
 	for ctx.Err() == nil {
@@ -135,7 +135,7 @@ func (p *plugin) watchStatus(ctx context.Context, c client.WithWatch, namespace,
 		} else if err != nil && ctx.Err() == nil {
 			fmt.Fprintln(p.ErrOut, "warning:", printable(err.Error()))
 		}
-		p.awaitPoolChange(ctx, c, version, max(time.Second, restFactor*p.clock.Since(began)))
+		p.awaitPoolChange(ctx, c, version, max(time.Second, pauseFactor*p.clock.Since(began)))
 	}
 	return nil
 }
@@ -160,14 +160,14 @@ func poolsVersion(ctx context.Context, c client.Reader) string {
 	return pools.ResourceVersion
 }
 
-// awaitPoolChange rests, and then waits until a pool has changed since version. If the pools cannot
-// be watched, it only rests.
-func (p *plugin) awaitPoolChange(ctx context.Context, c client.WithWatch, version string, rest time.Duration) {
+// awaitPoolChange pauses, and then waits until a pool has changed since version. If the pools cannot
+// be watched, it only pauses.
+func (p *plugin) awaitPoolChange(ctx context.Context, c client.WithWatch, version string, pause time.Duration) {
 	select {
 	case <-ctx.Done():
-	case <-p.clock.After(rest):
+	case <-p.clock.After(pause):
 	}
-	ctx, cancel := context.WithTimeout(ctx, lookAnyway)
+	ctx, cancel := context.WithTimeout(ctx, maxRefreshWait)
 	defer cancel()
 	if changes, err := c.Watch(ctx, &v1.SeatPoolList{}, &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: version}}); err == nil {
 		<-changes.ResultChan()

@@ -25,7 +25,7 @@ func (a *api) acquire(ctx context.Context, body protocol.AcquireRequest) (reply,
 		return reply{}, err
 	}
 	sent := time.Now()
-	held, waiting, err := a.desk.Ask(ctx, claimFor(key, body))
+	held, waiting, err := a.claims.Ask(ctx, claimFor(key, body))
 	if err != nil {
 		return reply{}, err
 	}

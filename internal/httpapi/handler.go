@@ -22,14 +22,14 @@ import (
 
 // api is what the endpoints share.
 type api struct {
-	desk        *claims.Desk
+	claims      *claims.Client
 	seatKeys    client.Reader
 	signingKeys *signingKeys
 	log         logr.Logger
 
 	inFlight     *semaphore.Weighted
-	addressRates *rates
-	keyRates     *rates
+	addressRates *rateLimiter
+	keyRates     *rateLimiter
 }
 
 // reply is a successful answer. Its body is written as JSON, unless it is nil.
@@ -45,13 +45,13 @@ func newHandler(config *rest.Config, namespace string, log logr.Logger) (http.Ha
 	if err != nil {
 		return nil, err
 	}
-	desk, err := claims.NewDesk(config)
+	claimClient, err := claims.NewClient(config)
 	if err != nil {
 		return nil, err
 	}
 	a := &api{
-		desk: desk, seatKeys: direct, signingKeys: &signingKeys{client: direct, namespace: namespace}, log: log,
-		inFlight: semaphore.NewWeighted(maxInFlight), addressRates: newRates(), keyRates: newRates(),
+		claims: claimClient, seatKeys: direct, signingKeys: &signingKeys{client: direct, namespace: namespace}, log: log,
+		inFlight: semaphore.NewWeighted(maxInFlight), addressRates: newRateLimiter(), keyRates: newRateLimiter(),
 	}
 	return a.routes(), nil
 }
@@ -117,8 +117,8 @@ func withBody[Body any](serve func(context.Context, Body) (reply, error)) endpoi
 	}
 }
 
-// refuse logs no detail of a caller's fault, which may quote what was sent, and sends no detail of
-// the service's own, which may describe the cluster.
+// refuse sends err as a problem. The detail of a caller's error is not logged, since it may quote
+// the request. The detail of a server error is not sent, since it may describe the cluster.
 func (a *api) refuse(w http.ResponseWriter, err error) {
 	problem := protocol.ProblemOf(err)
 	switch problem.Status {

@@ -70,7 +70,7 @@ func sendFrom(handler http.Handler, address string) *httptest.ResponseRecorder {
 
 func TestAnAddressHasABurstAndThenARate(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		handler := (&api{inFlight: semaphore.NewWeighted(maxInFlight), addressRates: newRates()}).routes()
+		handler := (&api{inFlight: semaphore.NewWeighted(maxInFlight), addressRates: newRateLimiter()}).routes()
 		passed := func(host string) (count int) {
 			for port := range 2 * requestBurst {
 				if sendFrom(handler, fmt.Sprintf("%s:%d", host, port)).Code != http.StatusTooManyRequests {
@@ -88,7 +88,7 @@ func TestAnAddressHasABurstAndThenARate(t *testing.T) {
 }
 
 func TestABusyReplicaRefusesAtOnce(t *testing.T) {
-	answer := sendFrom((&api{inFlight: semaphore.NewWeighted(0), addressRates: newRates()}).routes(), "127.0.0.1:1")
+	answer := sendFrom((&api{inFlight: semaphore.NewWeighted(0), addressRates: newRateLimiter()}).routes(), "127.0.0.1:1")
 	if answer.Code != http.StatusTooManyRequests || answer.Header().Get("Retry-After") != "1" {
 		t.Errorf("got %d with %v", answer.Code, answer.Header())
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // renew takes a lease that is past its expiry, too: its holder may have lost the answer with the
-// newer one. Whether the seats are still held is for the claim to say.
+// newer one. The claim decides whether the seats are still held.
 func (a *api) renew(ctx context.Context, body protocol.RenewRequest) (reply, error) {
 	if body.Lease == "" || utf8.RuneCountInString(body.Nonce) > maxTokenLength {
 		return reply{}, protocol.ErrInvalidRequest.Because("lease is required, and nonce may have %d characters", maxTokenLength)
@@ -23,7 +23,7 @@ func (a *api) renew(ctx context.Context, body protocol.RenewRequest) (reply, err
 	if err != nil {
 		return reply{}, err
 	}
-	old, err := a.ownLease(ctx, key, body.Lease)
+	old, err := a.openOwnLease(ctx, key, body.Lease)
 	if err != nil {
 		return reply{}, err
 	}
@@ -31,7 +31,7 @@ func (a *api) renew(ctx context.Context, body protocol.RenewRequest) (reply, err
 		return reply{}, err
 	}
 	sent := time.Now()
-	held, err := a.desk.Renew(ctx, heldUnder(old))
+	held, err := a.claims.Renew(ctx, claimOf(old))
 	if err != nil {
 		return reply{}, err
 	}
@@ -52,21 +52,21 @@ func (a *api) release(ctx context.Context, body protocol.ReleaseRequest) (reply,
 	if err != nil {
 		return reply{}, err
 	}
-	return reply{status: http.StatusNoContent}, a.desk.Release(ctx, held)
+	return reply{status: http.StatusNoContent}, a.claims.Release(ctx, held)
 }
 
 func (a *api) toRelease(ctx context.Context, key *v1.SeatKey, body protocol.ReleaseRequest) (claims.Held, error) {
 	if body.Lease == "" {
 		return claims.Held{Namespace: key.Namespace, Name: claimName(key, body.Holder)}, validateHolder(body.Holder)
 	}
-	lease, err := a.ownLease(ctx, key, body.Lease)
-	return heldUnder(lease), err
+	lease, err := a.openOwnLease(ctx, key, body.Lease)
+	return claimOf(lease), err
 }
 
-func (a *api) ownLease(ctx context.Context, key *v1.SeatKey, token string) (protocol.Lease, error) {
+func (a *api) openOwnLease(ctx context.Context, key *v1.SeatKey, token string) (protocol.Lease, error) {
 	lease, err := a.signingKeys.open(ctx, token)
 	if err == nil && (lease.Namespace != key.Namespace || lease.Claim != claimName(key, lease.Holder)) {
-		return protocol.Lease{}, protocol.ErrInvalidLease.Because("it is another key's")
+		return protocol.Lease{}, protocol.ErrInvalidLease.Because("it belongs to another licence key")
 	}
 	return lease, err
 }
@@ -86,7 +86,8 @@ func (a *api) grant(ctx context.Context, lease protocol.Lease) (reply, error) {
 	}}, nil
 }
 
-// leaseOf times the lease from before its claim was written, and rounds down, so that it ends first.
+// leaseOf times the lease from before its claim was written, and rounds down, so that the lease
+// expires before the claim does.
 func leaseOf(held claims.Held, holder protocol.Holder, sent time.Time) protocol.Lease {
 	lease := protocol.Lease{
 		Holder:       holder,
@@ -102,7 +103,7 @@ func leaseOf(held claims.Held, holder protocol.Holder, sent time.Time) protocol.
 	return lease
 }
 
-func heldUnder(lease protocol.Lease) claims.Held {
+func claimOf(lease protocol.Lease) claims.Held {
 	held := claims.Held{Namespace: lease.Namespace, Name: lease.Claim, UID: types.UID(lease.ClaimUID)}
 	for _, product := range lease.Granted {
 		held.Granted = append(held.Granted, v1.Grant{Pool: product.Product, Seats: product.Seats})

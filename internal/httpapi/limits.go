@@ -25,17 +25,17 @@ const (
 	maxLeaseSeconds  = 24 * 60 * 60
 )
 
-// rates gives each caller a token bucket, and forgets the least recent of too many callers.
-type rates struct {
+// rateLimiter gives each caller a token bucket, and forgets the least recent of too many callers.
+type rateLimiter struct {
 	mutex   sync.Mutex
 	buckets *lru.Cache
 }
 
-func newRates() *rates {
-	return &rates{buckets: lru.New(maxCallers)}
+func newRateLimiter() *rateLimiter {
+	return &rateLimiter{buckets: lru.New(maxCallers)}
 }
 
-func (r *rates) allow(caller string) bool {
+func (r *rateLimiter) allow(caller string) bool {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	known, _ := r.buckets.Get(caller)

@@ -14,7 +14,7 @@ import (
 	"seatgate.dev/seatgate/internal/protocol"
 )
 
-// authenticate returns the SeatKey that text opens, and counts the request against its rate.
+// authenticate returns the SeatKey of a licence key, and applies that key's rate limit.
 func (a *api) authenticate(ctx context.Context, text string) (*v1.SeatKey, error) {
 	if text == "" {
 		return nil, protocol.ErrInvalidRequest.Because("licenseKey is required")
@@ -26,8 +26,8 @@ func (a *api) authenticate(ctx context.Context, text string) (*v1.SeatKey, error
 	return key, err
 }
 
-// lookUp asks the API server every time: no cache outlives a revocation. A key that does not exist
-// and a wrong secret look the same, so names cannot be guessed.
+// lookUp asks the API server every time, so that a revocation takes effect at once. A key that does
+// not exist and a wrong secret look the same, so names cannot be guessed.
 func (a *api) lookUp(ctx context.Context, text string) (*v1.SeatKey, error) {
 	name, ok := licensekey.SeatKey(text)
 	if !ok {
@@ -57,7 +57,7 @@ func permit(key *v1.SeatKey, wanted []protocol.ProductSeats) error {
 }
 
 // claimName is the same for every request of one holder, on any replica, which makes acquiring
-// idempotent. It depends on the key's hash, so no other key, not even a namesake, arrives at it.
+// idempotent. It depends on the key's hash, so a re-created key gets different claims.
 func claimName(key *v1.SeatKey, holder protocol.Holder) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", key.Spec.Hash, holder.Product, holder.Machine, holder.Instance))
 	return fmt.Sprintf("key-%x", sum[:16])

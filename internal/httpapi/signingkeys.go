@@ -25,10 +25,10 @@ import (
 
 const (
 	signingSecret = "seatgate-signing-key"
-	// signingEntry is the key that signs. The Secret's other keys are published and accepted, which
-	// is how one is brought in before a rotation and seen out after it.
-	signingEntry = "signing.key"
-	keyRingAge   = time.Second
+	// signingEntry is the key that signs. The Secret's other keys are published and accepted, so a
+	// rotation can add the new key beforehand and keep the old one afterwards.
+	signingEntry  = "signing.key"
+	keyRingMaxAge = time.Second
 )
 
 // signingKeys reads the Secret of signing keys, and makes it if there is none.
@@ -70,7 +70,7 @@ func (s *signingKeys) open(ctx context.Context, token string) (protocol.Lease, e
 }
 
 func (s *signingKeys) recent(ctx context.Context) (*keyRing, error) {
-	if keys := s.latest.Load(); keys != nil && time.Since(keys.read) < keyRingAge {
+	if keys := s.latest.Load(); keys != nil && time.Since(keys.read) < keyRingMaxAge {
 		return keys, nil
 	}
 	return s.read(ctx)
@@ -89,9 +89,9 @@ func (s *signingKeys) read(ctx context.Context) (*keyRing, error) {
 	return keys, nil
 }
 
-// getOrCreate makes the Secret by an apply, which RBAC can hold to one name as it cannot a create.
-// An apply overwrites, so it carries no key. That follows in a conditional write and is read back,
-// so replicas that race all use the winner's.
+// getOrCreate makes the Secret with an apply, because RBAC can restrict an apply to one name, but
+// not a create. An apply would overwrite another replica's key, so the key is added by a conditional
+// write and read back: replicas that race all use the winner's.
 func (s *signingKeys) getOrCreate(ctx context.Context) (*corev1.Secret, error) {
 	name, secret := client.ObjectKey{Namespace: s.namespace, Name: signingSecret}, &corev1.Secret{}
 	if err := s.client.Get(ctx, name, secret); client.IgnoreNotFound(err) != nil || len(secret.Data) > 0 {
@@ -129,7 +129,7 @@ func newSigningKey() ([]byte, error) {
 	return pem.EncodeToMemory(&pem.Block{Type: keyutil.PrivateKeyBlockType, Bytes: der}), err
 }
 
-// fill passes over an entry that is no key, so that a slip in staging one does not end every lease.
+// fill skips an entry that is not a key, so that a mistake in adding one does not end every lease.
 func (k *keyRing) fill(entries map[string][]byte) error {
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		parsed, _ := keyutil.ParsePrivateKeyPEM(entries[name])

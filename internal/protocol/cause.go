@@ -19,7 +19,7 @@ type Cause struct { //nolint:errname // It names a sort of failure, as fs.ErrNot
 	title     string
 }
 
-// The ledger's refusals.
+// The operator's denials.
 var (
 	ErrExhausted             = &Cause{"seats-exhausted", http.StatusConflict, false, "the pool has too few free seats"}
 	ErrLimitReached          = &Cause{"limit-reached", http.StatusConflict, false, "a limit is reached"}
@@ -31,7 +31,7 @@ var (
 	ErrPriorityClassNotFound = &Cause{"priority-class-not-found", http.StatusNotFound, false, "no such priority class"}
 )
 
-// Failures that say nothing about the pool, and that may pass.
+// Failures that say nothing about the pool, and may be temporary.
 var (
 	ErrConflict    = &Cause{"concurrency-conflict", http.StatusConflict, true, "the request is not decided yet"}
 	ErrUnavailable = &Cause{"unavailable", http.StatusServiceUnavailable, true, "the service is unavailable"}
@@ -63,7 +63,7 @@ func Causes() []*Cause {
 
 func (c *Cause) Error() string { return c.title }
 
-// Because returns an error that is c, with a detail.
+// Because wraps c with a detail.
 func (c *Cause) Because(format string, args ...any) error {
 	return fmt.Errorf("%w: %w", c, fmt.Errorf(format, args...))
 }

@@ -13,9 +13,9 @@ const (
 // ProblemContentType marks a body as a Problem.
 const ProblemContentType = "application/problem+json"
 
-// Times, each longer than the one before, so that the innermost answer is the one that arrives.
+// Each timeout is longer than the one before, so that a client gets an answer before it gives up.
 const (
-	// DecisionTimeout is the longest that one request waits for the ledger.
+	// DecisionTimeout is the longest that one request waits for the operator's decision.
 	DecisionTimeout = 10 * time.Second
 	// ServerTimeout is the longest that the server works on one request.
 	ServerTimeout = 15 * time.Second
@@ -34,7 +34,7 @@ func RenewAfter(leaseDuration time.Duration) time.Duration {
 	return leaseDuration / 3
 }
 
-// Holder tells one claim of a licence key from its others.
+// Holder identifies one claim among those of a licence key.
 type Holder struct {
 	Product  string `json:"product,omitempty"`
 	Machine  string `json:"machine,omitempty"`

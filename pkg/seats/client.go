@@ -51,7 +51,7 @@ type acquisition struct {
 	claim   Claim
 	retries *retries
 	sent    time.Time // Of the latest Ask, from which the lease is timed.
-	reason  string    // The latest that OnWait was told.
+	reason  string    // The last one passed to OnWait.
 }
 
 func (a *acquisition) await(ctx context.Context) (Grant, error) {
@@ -65,7 +65,7 @@ func (a *acquisition) await(ctx context.Context) (Grant, error) {
 			return Grant{}, interrupted(ctx, failure)
 		case err == nil:
 			a.retries = newRetries()
-			a.waits(*answer.Waiting)
+			a.reportWaiting(*answer.Waiting)
 		case !a.mayRetry(err):
 			return Grant{}, err
 		}
@@ -92,13 +92,13 @@ func (a *acquisition) ask(ctx context.Context) (Answer, error) {
 
 func (a *acquisition) mayRetry(err error) bool {
 	if a.request.Wait && errors.Is(err, ErrConflict) {
-		a.waits(Waiting{Reason: "Undecided", Message: "The operator has not answered yet."})
+		a.reportWaiting(Waiting{Reason: "Undecided", Message: "The operator has not answered yet."})
 	}
 	inQueue := a.reason != ""
 	return protocol.Retryable(err) && (inQueue || !a.retries.spent())
 }
 
-func (a *acquisition) waits(why Waiting) {
+func (a *acquisition) reportWaiting(why Waiting) {
 	if why.Reason != a.reason {
 		a.reason = why.Reason
 		a.request.OnWait(why)

@@ -98,7 +98,7 @@ func (t *httpTransport) post(ctx context.Context, path string, body any) (httpAn
 	return readAnswer(response)
 }
 
-// readAnswer takes anything but the API's own answers, such as a proxy's page, as no answer at all.
+// readAnswer returns ErrUnavailable for a response that is not the API's, such as a proxy's page.
 func readAnswer(response *http.Response) (httpAnswer, error) {
 	var answer httpAnswer
 	var problem protocol.Problem

@@ -15,7 +15,7 @@ const clockCheckInterval = time.Second
 // Lease holds seats, and renews itself until it is released or lost. It is safe for concurrent use.
 type Lease struct {
 	claim    Claim
-	ctx      context.Context // The context is what a lease offers.
+	ctx      context.Context // Returned by Context.
 	end      context.CancelCauseFunc
 	routines sync.WaitGroup
 
@@ -48,7 +48,7 @@ func (l *Lease) Grant() Grant {
 	return grant
 }
 
-// Expires is the earliest that the seats can go to another for want of a renewal.
+// Expires is the earliest that the seats can go to someone else if no renewal arrives.
 func (l *Lease) Expires() time.Time {
 	grant, renewed, _ := l.state()
 	return renewed.Add(grant.LeaseDuration)
@@ -135,7 +135,7 @@ func (l *Lease) watchClock() {
 	}
 }
 
-// timeLeft believes whichever clock leaves less. The monotonic one stops while a machine sleeps,
+// timeLeft uses whichever clock leaves less. The monotonic one stops while a machine sleeps,
 // and the wall clock can be set back.
 func timeLeft(deadline time.Time) time.Duration {
 	return min(time.Until(deadline), time.Until(deadline.Round(0)))

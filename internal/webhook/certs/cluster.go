@@ -59,7 +59,7 @@ func (c cluster) watch(ctx context.Context) <-chan struct{} {
 }
 
 // secret returns the Secret, which it creates empty if need be. It does so by applying, since RBAC
-// can hold an apply to one name and cannot hold a create.
+// can restrict an apply to one name, but not a create.
 func (c cluster) secret(ctx context.Context) (*corev1.Secret, error) {
 	secrets := c.client.CoreV1().Secrets(c.namespace)
 	secret, err := secrets.Get(ctx, secretName, metav1.GetOptions{})

@@ -25,7 +25,7 @@ const (
 	// switchAfter and retireAfter run from when a replica first saw the new certificate in the bundle.
 	switchAfter = time.Minute
 	retireAfter = 10 * time.Minute
-	// checkEvery paces the steps that time alone brings about. Edits are seen at once.
+	// checkEvery is how often renewal and rotation deadlines are checked. Edits are seen at once.
 	checkEvery = time.Minute
 	retryAfter = time.Second
 )
@@ -44,7 +44,7 @@ type Issuer struct {
 
 // NewIssuer returns an Issuer whose Secret is in namespace.
 func NewIssuer(config *rest.Config, namespace string) (*Issuer, error) {
-	// A limit of its own keeps a fight with another writer of the caBundle slow.
+	// If something else keeps rewriting the caBundle, this limit stops the two from looping fast.
 	config = rest.CopyConfig(config)
 	config.QPS, config.Burst = 10, 20
 	client, err := kubernetes.NewForConfig(config)
@@ -57,7 +57,7 @@ func NewIssuer(config *rest.Config, namespace string) (*Issuer, error) {
 // GetCertificate is for tls.Config.
 func (i *Issuer) GetCertificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	serving := i.serving.Load()
-	if !serving.serves(nil, i.clock.Now()) {
+	if !serving.validFor(nil, i.clock.Now()) {
 		return nil, errors.New("no valid webhook certificate has been issued yet")
 	}
 	return &serving.tls, nil
@@ -147,7 +147,7 @@ func (i *Issuer) serve(ring keyring, hosts []string) {
 	if !i.trusted.equal(ring.current) {
 		i.trusted, i.trustedSince = ring.current, i.clock.Now()
 	}
-	if i.trustedFor(ring.current) < switchAfter && ring.previous.serves(hosts, i.clock.Now().Add(retireAfter)) {
+	if i.trustedFor(ring.current) < switchAfter && ring.previous.validFor(hosts, i.clock.Now().Add(retireAfter)) {
 		i.serving.Store(ring.previous)
 	} else {
 		i.serving.Store(ring.current)

@@ -41,7 +41,7 @@ func (k keyring) bundle() []byte {
 }
 
 func (k keyring) needsRenewal(hosts []string, now time.Time) bool {
-	return !k.current.serves(hosts, now) || !k.current.serves(hosts, now.Add(renewBefore))
+	return !k.current.validFor(hosts, now) || !k.current.validFor(hosts, now.Add(renewBefore))
 }
 
 // renewed replaces the current pair. What is being served stays trusted meanwhile, even if the
@@ -49,7 +49,7 @@ func (k keyring) needsRenewal(hosts []string, now time.Time) bool {
 func (k keyring) renewed(hosts []string, now time.Time, serving *pair) (keyring, error) {
 	fresh, err := newPair(hosts, now)
 	for _, old := range []*pair{serving, k.current} {
-		if old.serves(hosts, now) {
+		if old.validFor(hosts, now) {
 			return keyring{current: fresh, previous: old}, err
 		}
 	}

@@ -78,8 +78,8 @@ func newTemplate(hosts []string, now time.Time) *x509.Certificate {
 	return template
 }
 
-// serves reports whether a client of any of hosts would accept the pair at that time.
-func (p *pair) serves(hosts []string, at time.Time) bool {
+// validFor reports whether the certificate is valid for all of hosts at that time.
+func (p *pair) validFor(hosts []string, at time.Time) bool {
 	if p == nil || at.Before(p.tls.Leaf.NotBefore) || at.After(p.tls.Leaf.NotAfter) {
 		return false
 	}

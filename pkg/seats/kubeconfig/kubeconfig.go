@@ -35,15 +35,15 @@ func Load() (*seats.Client, error) {
 
 // NewClient returns a client that makes its claims in namespace. It sends nothing yet.
 func NewClient(config *rest.Config, namespace string) (*seats.Client, error) {
-	desk, err := claims.NewDesk(config)
+	client, err := claims.NewClient(config)
 	if err != nil {
 		return nil, err
 	}
-	return seats.NewClient(transport{desk: desk, namespace: namespace}), nil
+	return seats.NewClient(transport{client: client, namespace: namespace}), nil
 }
 
 type transport struct {
-	desk      *claims.Desk
+	client    *claims.Client
 	namespace string
 }
 
@@ -53,7 +53,7 @@ func (t transport) NewClaim(request seats.Request) (seats.Claim, error) {
 		ObjectMeta: metav1.ObjectMeta{Namespace: t.namespace, Name: "lease-" + strings.ToLower(rand.Text())},
 		Spec:       specOf(request),
 	}
-	return &claim{desk: t.desk, wanted: wanted, held: claims.Held{Namespace: t.namespace, Name: wanted.Name}}, nil
+	return &claim{client: t.client, wanted: wanted, held: claims.Held{Namespace: t.namespace, Name: wanted.Name}}, nil
 }
 
 func specOf(request seats.Request) v1.SeatClaimSpec {
@@ -71,13 +71,13 @@ func specOf(request seats.Request) v1.SeatClaimSpec {
 }
 
 type claim struct {
-	desk   *claims.Desk
+	client *claims.Client
 	wanted *v1.SeatClaim
 	held   claims.Held
 }
 
 func (c *claim) Ask(ctx context.Context) (seats.Answer, error) {
-	held, waiting, err := c.desk.Ask(ctx, c.wanted)
+	held, waiting, err := c.client.Ask(ctx, c.wanted)
 	if err != nil || waiting != nil {
 		return seats.Answer{Waiting: (*seats.Waiting)(waiting)}, err
 	}
@@ -86,12 +86,12 @@ func (c *claim) Ask(ctx context.Context) (seats.Answer, error) {
 }
 
 func (c *claim) Renew(ctx context.Context) (seats.Grant, error) {
-	held, err := c.desk.Renew(ctx, c.held)
+	held, err := c.client.Renew(ctx, c.held)
 	return grantOf(held), err
 }
 
 func (c *claim) Release(ctx context.Context) error {
-	return c.desk.Release(ctx, c.held)
+	return c.client.Release(ctx, c.held)
 }
 
 func grantOf(held claims.Held) seats.Grant {

@@ -17,13 +17,13 @@ import (
 	"seatgate.dev/seatgate/internal/kube"
 )
 
-// Desk handles claims on behalf of their holders. Each of its errors has a protocol.Cause.
-type Desk struct {
-	client client.WithWatch
+// Client makes, renews and releases claims for their holders. Each of its errors has a protocol.Cause.
+type Client struct {
+	kube client.WithWatch
 }
 
-// NewDesk returns a desk. It does without discovery, which no context can cut short.
-func NewDesk(config *rest.Config) (*Desk, error) {
+// NewClient returns a Client. It skips API discovery, which cannot be cancelled.
+func NewClient(config *rest.Config) (*Client, error) {
 	scheme := runtime.NewScheme()
 	if err := v1.AddToScheme(scheme); err != nil {
 		return nil, err
@@ -37,7 +37,7 @@ func NewDesk(config *rest.Config) (*Desk, error) {
 		config.WarningHandlerWithContext = rest.WarningLogger{}
 	}
 	direct, err := client.NewWithWatch(config, client.Options{Scheme: scheme, Mapper: mapper, Log: klog.Background()})
-	return &Desk{client: direct}, err
+	return &Client{kube: direct}, err
 }
 
 // Leased returns a copy of spec with a lease, that either waits for its seats or fails at once.
@@ -52,7 +52,7 @@ func Leased(spec v1.SeatClaimSpec, lease time.Duration, wait bool) v1.SeatClaimS
 // Held is a granted claim.
 type Held struct {
 	Namespace, Name string
-	// UID tells the claim from a later one of the same name.
+	// UID distinguishes the claim from a later one with the same name.
 	UID           types.UID
 	Granted       []v1.Grant
 	LeaseDuration time.Duration
