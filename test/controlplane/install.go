@@ -48,7 +48,7 @@ func (p *Plane) Install(ctx context.Context) error {
 }
 
 func (p *Plane) installRBAC(ctx context.Context) error {
-	return p.ApplyFiles(ctx, filepath.Join(Root(), "internal", "controlplane", "identity.yaml"), configPath("rbac/role.yaml"))
+	return p.ApplyFiles(ctx, filepath.Join(Root(), "test", "controlplane", "identity.yaml"), configPath("rbac/role.yaml"))
 }
 
 func (p *Plane) installPolicy(ctx context.Context) error {
