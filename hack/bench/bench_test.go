@@ -26,18 +26,18 @@ func TestAResultThatIsWrongIsRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	b := &bench{options: opts, table: &table{}}
-	if err := b.onFreshPlane(t.Context(), "floor", func(ctx context.Context, r *rig) error {
-		if err := floor().measure(ctx, r); err != nil {
+	if err := b.onNewCluster(t.Context(), "floor", func(ctx context.Context, c *cluster) error {
+		if err := floor().measure(ctx, c); err != nil {
 			return err
 		}
-		l, err := r.openLane(ctx, floor(), "oversold", 0)
+		oversold, err := c.newTenant(ctx, floor(), "oversold", 0)
 		if err != nil {
 			return err
 		}
-		if _, err := l.timeRequest(ctx); err != nil {
+		if _, err := oversold.timeRequest(ctx); err != nil {
 			return err
 		}
-		if err := l.check(1); err == nil {
+		if err := oversold.check(1); err == nil {
 			t.Error("two holders of one seat passed the check")
 		}
 		return nil

@@ -45,7 +45,7 @@ type bar struct {
 	Ours        bool
 }
 
-// writeChart draws a panel for each figure, two abreast, with a bar from zero for each median.
+// writeChart draws a panel for each figure, two to a row, with a bar from zero for each median.
 func writeChart(path string, t *table) error {
 	c := chart{Width: 2 * panelWidth}
 	for pair := range slices.Chunk(t.rows, 2) {

@@ -17,49 +17,49 @@ const (
 	churnReadings = 40
 )
 
-// churn replaces each holder with a new waiter as fast as it can, and compares the operator's size
+// churn replaces each holder with a new waiter as fast as it can, and compares the operator's memory
 // in the second quarter of the time, once it is warm, with that in the last.
-func churn(ctx context.Context, r *rig) error {
-	l, err := r.openLane(ctx, seatgatePods("churn"), "churn", churnSeats-1)
+func churn(ctx context.Context, c *cluster) error {
+	t, err := c.newTenant(ctx, seatgatePods("churn"), "churn", churnSeats-1)
 	if err != nil {
 		return err
 	}
-	if err := l.askMany(ctx, churnSeats-1+churnWaiters); err != nil {
+	if err := t.askMany(ctx, churnSeats-1+churnWaiters); err != nil {
 		return err
 	}
 	var readings table
 	started := time.Now()
-	if err := during(ctx, l.replaceHolders, func(ctx context.Context) error { return l.takeReadings(ctx, &readings) }); err != nil {
+	if err := during(ctx, t.replaceHolders, func(ctx context.Context) error { return t.takeReadings(ctx, &readings) }); err != nil {
 		return err
 	}
-	granted, _, peak := l.counts()
+	granted, _, peak := t.counts()
 	if peak != churnSeats {
 		return fmt.Errorf("wrong result: %d pods held a seat at once, on %d seats", peak, churnSeats)
 	}
-	r.record(figure{"Churn of " + r.churn.String() + ": grants", "a second"}, float64(granted)/time.Since(started).Seconds())
+	c.record(figure{"Churn of " + c.churn.String() + ": grants", "a second"}, float64(granted)/time.Since(started).Seconds())
 	const quarter = churnReadings / 4
 	for _, row := range readings.rows {
 		values := readings.cells[cell{row: row}]
-		r.record(figure{"Churn: " + row.name + ", second quarter", row.unit}, values[quarter:2*quarter].median())
-		r.record(figure{"Churn: " + row.name + ", last quarter", row.unit}, values[3*quarter:].median())
+		c.record(figure{"Churn: " + row.name + ", second quarter", row.unit}, values[quarter:2*quarter].median())
+		c.record(figure{"Churn: " + row.name + ", last quarter", row.unit}, values[3*quarter:].median())
 	}
 	return nil
 }
 
 // replaceHolders deletes each pod once it is granted, and asks for another.
-func (l *lane) replaceHolders(ctx context.Context) error {
+func (t *tenant) replaceHolders(ctx context.Context) error {
 	var replaced atomic.Int64
 	replace := func(ctx context.Context) error {
-		holder, err := l.await(ctx, int(replaced.Add(1)))
+		holder, err := t.awaitGrant(ctx, int(replaced.Add(1)))
 		if err != nil {
 			return err
 		}
-		if err := l.plane.Client.Delete(ctx, l.object(holder.name, 0)); err != nil {
+		if err := t.plane.Client.Delete(ctx, t.object(holder.name, 0)); err != nil {
 			return err
 		}
-		return l.ask(ctx)
+		return t.ask(ctx)
 	}
-	return l.inParallel(ctx, l.clients, func(ctx context.Context, _ int) (err error) {
+	return t.inParallel(ctx, t.clients, func(ctx context.Context, _ int) (err error) {
 		for err == nil {
 			err = replace(ctx)
 		}
@@ -67,15 +67,15 @@ func (l *lane) replaceHolders(ctx context.Context) error {
 	})
 }
 
-func (l *lane) takeReadings(ctx context.Context, readings *table) error {
+func (t *tenant) takeReadings(ctx context.Context, readings *table) error {
 	for range churnReadings {
-		pause(ctx, l.churn/churnReadings)
-		metrics, err := l.manager.Metrics(ctx)
+		pause(ctx, t.churn/churnReadings)
+		metrics, err := t.manager.Metrics(ctx)
 		if err != nil {
 			return err
 		}
 		var pool v1.SeatPool
-		if err := l.plane.Client.Get(ctx, client.ObjectKey{Name: l.pool}, &pool); err != nil {
+		if err := t.plane.Client.Get(ctx, client.ObjectKey{Name: t.pool}, &pool); err != nil {
 			return err
 		}
 		readings.add(figure{"resident memory", "MB"}, "", metrics.Sum("process_resident_memory_bytes")/megabyte)

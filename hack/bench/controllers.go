@@ -25,7 +25,7 @@ import (
 )
 
 const (
-	// controllerVariable turns this program into the controller of the baseline that it names.
+	// controllerVariable turns this program into the controller that it names: floor or cas.
 	controllerVariable = "SEATGATE_BENCH_CONTROLLER"
 
 	floorWorkers = 32
@@ -78,7 +78,7 @@ func ungate(ctx context.Context, mgr manager.Manager, pod *corev1.Pod) error {
 }
 
 // compareAndSwap reads the pool, writes it back with one more seat used if it has not changed, and
-// then tells the claim. A lost race is retried with jittered backoff.
+// then writes the claim's status. A lost race is retried with jittered backoff.
 func compareAndSwap(ctx context.Context, mgr manager.Manager, claim *v1.SeatClaim) error {
 	backoff := wait.Backoff{Duration: time.Millisecond, Factor: 2, Jitter: 1, Steps: 6}
 	err := retry.RetryOnConflict(backoff, func() error {

@@ -24,17 +24,17 @@ func features() []system {
 	return []system{seatgatePods("pods"), seatgateClaims(), twoPools(), podsOnClaim(), manyRules(), priorities()}
 }
 
-// runFeatures shares one plane in each round, so the later features meet a fuller cluster.
+// runFeatures shares one plane in each round, so the later features run with more objects in the cluster.
 func runFeatures(ctx context.Context, b *bench) error {
-	return b.eachRound(ctx, "features", func(ctx context.Context, r *rig) error {
-		if err := errors.Join(r.createPriorityClasses(ctx), seatgatePods("pods").prepare(ctx, r)); err != nil {
+	return b.eachRound(ctx, "features", func(ctx context.Context, c *cluster) error {
+		if err := errors.Join(c.createPriorityClasses(ctx), seatgatePods("pods").prepare(ctx, c)); err != nil {
 			return err
 		}
 		for _, s := range features() {
-			if r.column = s.name; !b.features.has(s.name) {
+			if c.column = s.name; !b.features.has(s.name) {
 				continue
 			}
-			if err := r.play(ctx, s); err != nil {
+			if err := c.runScenarios(ctx, s); err != nil {
 				return err
 			}
 		}
@@ -42,9 +42,9 @@ func runFeatures(ctx context.Context, b *bench) error {
 	})
 }
 
-func (b *bench) eachRound(ctx context.Context, column string, work func(context.Context, *rig) error) error {
+func (b *bench) eachRound(ctx context.Context, column string, work func(context.Context, *cluster) error) error {
 	for range b.rounds {
-		if err := b.onFreshPlane(ctx, column, work); err != nil {
+		if err := b.onNewCluster(ctx, column, work); err != nil {
 			return err
 		}
 	}
@@ -61,7 +61,7 @@ func twoPools() system {
 	return s
 }
 
-// podsOnClaim sizes a claim where the others size a pool.
+// podsOnClaim runs its pods on one shared claim, so it resizes that claim and not the pool.
 func podsOnClaim() system {
 	s := seatgatePods("on-claim")
 	s.request = func(pool string, _ int) client.Object { return newPod(map[string]string{v1.ClaimLabel: pool}) }
@@ -111,8 +111,8 @@ func priorities() system {
 	return s
 }
 
-func (r *rig) createPriorityClasses(ctx context.Context) error {
-	return r.inParallel(ctx, priorityClasses, func(ctx context.Context, i int) error {
-		return r.plane.Client.Create(ctx, &schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: priorityClass(i)}, Value: int32(i)})
+func (c *cluster) createPriorityClasses(ctx context.Context) error {
+	return c.inParallel(ctx, priorityClasses, func(ctx context.Context, i int) error {
+		return c.plane.Client.Create(ctx, &schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: priorityClass(i)}, Value: int32(i)})
 	})
 }

@@ -20,8 +20,8 @@ import (
 	"seatgate.dev/seatgate/test/controlplane"
 )
 
-// kueueSettings lies over the configuration in Kueue's manifests. It turns the rate limit off, leaves
-// only plain pods to manage, and has every server on loopback or off.
+// kueueSettings overrides the configuration in Kueue's manifests. It turns the rate limit off, leaves
+// only plain pods to manage, and binds every server to loopback or turns it off.
 const kueueSettings = `
 clientConnection: {qps: -1}
 integrations: {frameworks: [pod]}
@@ -65,36 +65,36 @@ func setKueueQuota(ctx context.Context, plane *controlplane.Plane, pool string, 
 }
 
 // startKueue installs Kueue from its manifests, with a local process in place of its Deployment.
-func startKueue(ctx context.Context, r *rig) error {
-	objects, err := r.readKueueManifests(ctx)
+func startKueue(ctx context.Context, c *cluster) error {
+	objects, err := c.readKueueManifests(ctx)
 	if err != nil {
 		return err
 	}
 	var webhookAddress, probeAddress string
-	if err := r.plane.ReserveAddresses(&webhookAddress, &probeAddress); err != nil {
+	if err := c.plane.ReserveAddresses(&webhookAddress, &probeAddress); err != nil {
 		return err
 	}
-	kept, webhooks, shipped := sortKueueManifests(objects, webhookAddress)
-	if err := r.plane.Apply(ctx, kept...); err != nil {
+	kept, webhooks, shipped := splitKueueManifests(objects, webhookAddress)
+	if err := c.plane.Apply(ctx, kept...); err != nil {
 		return err
 	}
-	r.crdsAt = time.Now()
+	c.crdsInstalledAt = time.Now()
 	host, port, _ := net.SplitHostPort(webhookAddress)
-	if err := r.runKueue(ctx, shipped, fmt.Sprintf(kueueSettings, host, port, r.plane.CertDir, probeAddress)); err != nil {
+	if err := c.runKueue(ctx, shipped, fmt.Sprintf(kueueSettings, host, port, c.plane.CertDir, probeAddress)); err != nil {
 		return err
 	}
-	if err := r.plane.ApplyWebhooks(ctx, webhookAddress, webhooks...); err != nil {
+	if err := c.plane.ApplyWebhooks(ctx, webhookAddress, webhooks...); err != nil {
 		return err
 	}
-	return r.process.WaitReady(ctx, controlplane.Answers("http://"+probeAddress+"/readyz"))
+	return c.process.WaitReady(ctx, controlplane.Answers("http://"+probeAddress+"/readyz"))
 }
 
-func (r *rig) readKueueManifests(ctx context.Context) ([]*unstructured.Unstructured, error) {
-	if info, err := os.Stat(r.kueueManifests); err != nil || !info.IsDir() {
-		return controlplane.ReadManifests(r.kueueManifests)
+func (c *cluster) readKueueManifests(ctx context.Context) ([]*unstructured.Unstructured, error) {
+	if info, err := os.Stat(c.kueueManifests); err != nil || !info.IsDir() {
+		return controlplane.ReadManifests(c.kueueManifests)
 	}
 	var rendered, problems strings.Builder
-	kustomize := exec.CommandContext(ctx, r.plane.Kubectl, "kustomize", "--", r.kueueManifests)
+	kustomize := exec.CommandContext(ctx, c.plane.Kubectl, "kustomize", "--", c.kueueManifests)
 	kustomize.Stdout, kustomize.Stderr = &rendered, &problems
 	if err := kustomize.Run(); err != nil {
 		return nil, fmt.Errorf("kubectl kustomize: %w: %s", err, &problems)
@@ -102,12 +102,12 @@ func (r *rig) readKueueManifests(ctx context.Context) ([]*unstructured.Unstructu
 	return controlplane.DecodeManifests(strings.NewReader(rendered.String()))
 }
 
-// sortKueueManifests leaves out what needs a Service: the Deployment and the visibility API.
-func sortKueueManifests(objects []*unstructured.Unstructured, webhookAddress string) (kept, webhooks []*unstructured.Unstructured, configuration string) {
+// splitKueueManifests leaves out what needs a Service: the Deployment and the visibility API.
+func splitKueueManifests(objects []*unstructured.Unstructured, webhookAddress string) (kept, webhooks []*unstructured.Unstructured, configuration string) {
 	for _, object := range objects {
 		switch object.GetKind() {
 		case "CustomResourceDefinition":
-			spareConversion(object, webhookAddress)
+			keepStoredVersionOnly(object, webhookAddress)
 			kept = append(kept, object)
 		case "Namespace", "ServiceAccount", "Secret", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding":
 			kept = append(kept, object)
@@ -122,9 +122,9 @@ func sortKueueManifests(objects []*unstructured.Unstructured, webhookAddress str
 	return kept, webhooks, configuration
 }
 
-// spareConversion leaves a CRD only the version that it stores, so that no object is ever converted.
+// keepStoredVersionOnly leaves a CRD only the version that it stores, so that no object is ever converted.
 // The conversion webhook has to stay, since Kueue does not start until it has put a CA there.
-func spareConversion(crd *unstructured.Unstructured, webhookAddress string) {
+func keepStoredVersionOnly(crd *unstructured.Unstructured, webhookAddress string) {
 	if _, converts, _ := unstructured.NestedMap(crd.Object, "spec", "conversion", "webhook"); !converts {
 		return
 	}
@@ -139,20 +139,20 @@ func spareConversion(crd *unstructured.Unstructured, webhookAddress string) {
 		"spec", "conversion", "webhook", "clientConfig")
 }
 
-func (r *rig) runKueue(ctx context.Context, shipped, settings string) error {
+func (c *cluster) runKueue(ctx context.Context, shipped, settings string) error {
 	configuration, err := overlay(shipped, settings)
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(r.plane.Dir, "kueue.yaml")
+	path := filepath.Join(c.plane.Dir, "kueue.yaml")
 	if err := os.WriteFile(path, configuration, 0o600); err != nil {
 		return err
 	}
-	kubeconfig, err := r.plane.ServiceAccountKubeconfig(ctx, "kueue-system", "kueue-controller-manager", "")
+	kubeconfig, err := c.plane.ServiceAccountKubeconfig(ctx, "kueue-system", "kueue-controller-manager", "")
 	if err != nil {
 		return err
 	}
-	r.process, err = r.plane.StartProcess(exec.Command(r.kueue, "--config="+path, "--kubeconfig="+kubeconfig))
+	c.process, err = c.plane.StartProcess(exec.Command(c.kueue, "--config="+path, "--kubeconfig="+kubeconfig))
 	return err
 }
 

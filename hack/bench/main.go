@@ -36,7 +36,7 @@ func run(ctx context.Context, args []string) error {
 		log.SetLogger(klog.Background())
 		return runController(ctx, name, opts)
 	}
-	// The libraries would report each request that the end of a load cuts short.
+	// The libraries would report each request that is cancelled when a measurement ends.
 	klog.SetLogger(logr.Discard())
 	log.SetLogger(logr.Discard())
 	if err := os.MkdirAll(opts.out, 0o750); err != nil {

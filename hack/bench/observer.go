@@ -20,8 +20,8 @@ import (
 // stallLimit is how long a system may take over its next grant.
 const stallLimit = 90 * time.Second
 
-// holds reports whether a pod or a claim has its seat, as any client of the API would judge it.
-func holds(object runtime.Object) bool {
+// hasSeat reports whether a pod or a claim has its seat, as any client of the API would judge it.
+func hasSeat(object runtime.Object) bool {
 	switch request := object.(type) {
 	case *corev1.Pod:
 		return len(request.Spec.SchedulingGates) == 0 && request.Status.Phase != corev1.PodSucceeded
@@ -79,7 +79,7 @@ func (o *observer) see(event watch.Event) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	switch name := request.GetName(); {
-	case event.Type == watch.Deleted || !holds(request):
+	case event.Type == watch.Deleted || !hasSeat(request):
 		delete(o.holding, name)
 	case !o.holding[name]:
 		o.holding[name] = true
@@ -90,8 +90,8 @@ func (o *observer) see(event watch.Event) {
 	}
 }
 
-// await returns the nth grant, counting from 1, once it has been seen.
-func (o *observer) await(ctx context.Context, n int) (grant, error) {
+// awaitGrant returns the nth grant, counting from 1, once it has been seen.
+func (o *observer) awaitGrant(ctx context.Context, n int) (grant, error) {
 	for {
 		o.mu.Lock()
 		grants, changed := o.grants, o.changed

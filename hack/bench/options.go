@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// maxCount bounds every size, so that a slip of the finger cannot fill the disk.
+// maxCount bounds every size, so that a typing error cannot fill the disk.
 const maxCount = 500_000
 
 type options struct {
@@ -55,10 +55,10 @@ func (o *options) bindChoices(flags *flag.FlagSet) {
 	bind(&o.suites, "suites", "what to run", namesOf(suites(), func(s suite) string { return s.name }))
 	bind(&o.systems, "systems", "in peers", namesOf(peers(), func(s system) string { return s.name }))
 	bind(&o.scenarios, "scenarios", "in peers and features", namesOf(scenarios(), scenario.label))
-	bind(&o.loads, "loads", "in scale", namesOf(o.crowds(), func(c crowd) string { return c.name }))
-	bind(&o.strains, "strains", "in strain", namesOf(strains(), exercise.label))
+	bind(&o.loads, "loads", "in scale", namesOf(o.scaleLoads(), func(l load) string { return l.name }))
+	bind(&o.strains, "strains", "in strain", namesOf(strains(), measurement.label))
 	bind(&o.features, "features", "in features", namesOf(features(), func(s system) string { return s.name }))
-	bind(&o.interfaces, "interfaces", "in interfaces", namesOf(interfaces(), exercise.label))
+	bind(&o.interfaces, "interfaces", "in interfaces", namesOf(interfaces(), measurement.label))
 	o.suites.chosen = []string{"peers"}
 	flags.Lookup("suites").DefValue = o.suites.String()
 }
@@ -70,9 +70,9 @@ func (o *options) bindSizes(flags *flag.FlagSet) {
 	}
 	bind(&o.rounds, "rounds", 3, "times to measure each figure")
 	bind(&o.size, "size", 1000, "requests in a burst or a drain")
-	bind(&o.samples, "samples", 30, "single requests, or hand-offs, behind one median")
+	bind(&o.samples, "samples", 30, "single requests, or hand-offs, to take a median of")
 	bind(&o.clients, "clients", 32, "requests sent at once")
-	bind(&o.casWorkers, "cas-workers", 4, "claims that the cas baseline serves at once")
+	bind(&o.casWorkers, "cas-workers", 4, "claims that the cas system serves at once")
 	bind(&o.holders, "holders", 50_000, "pods that hold a seat, in scale")
 	bind(&o.waiters, "waiters", 20_000, "pods that wait, in scale")
 	bind(&o.pools, "pools", 1000, "other pools, in scale")

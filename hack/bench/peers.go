@@ -21,18 +21,18 @@ const seatResource = "example.com/seat"
 type system struct {
 	name string
 	// start installs it on a fresh plane.
-	start func(context.Context, *rig) error
+	start func(context.Context, *cluster) error
 	// setSeats creates or resizes a pool, for the namespace of the same name.
 	setSeats func(ctx context.Context, plane *controlplane.Plane, pool string, seats int32) error
 	// request returns the ith request for one seat, as yet with no name or namespace.
 	request func(pool string, i int) client.Object
-	// queues is whether it is measured with requests that wait.
+	// queues is true if the scenarios in which requests wait apply to it.
 	queues bool
 }
 
 func peers() []system {
 	claims := seatgateClaims()
-	claims.queues = false // Its one peer, cas, has no queue to compare with.
+	claims.queues = false // It is compared only with cas, which has no queue.
 	return []system{floor(), perClaimCAS(), resourceQuota(), kueue(), seatgatePods("seatgate"), claims}
 }
 
@@ -44,7 +44,7 @@ func newPod(labels map[string]string) *corev1.Pod {
 	return pod
 }
 
-// runPeers takes the systems in turn within each round, so that a slow minute hurts them all alike.
+// runPeers takes the systems in turn within each round, so that a busy machine slows them all alike.
 func runPeers(ctx context.Context, b *bench) error {
 	var failures []error
 	for range b.rounds {
@@ -54,29 +54,29 @@ func runPeers(ctx context.Context, b *bench) error {
 			case s.name == "kueue" && b.kueue == "":
 				fmt.Fprintln(os.Stderr, "Kueue is left out: give -kueue and -kueue-manifests to measure it.")
 			default:
-				failures = append(failures, b.onFreshPlane(ctx, s.name, s.measure))
+				failures = append(failures, b.onNewCluster(ctx, s.name, s.measure))
 			}
 		}
 	}
 	return errors.Join(failures...)
 }
 
-func (s system) measure(ctx context.Context, r *rig) error {
-	if err := s.prepare(ctx, r); err != nil {
+func (s system) measure(ctx context.Context, c *cluster) error {
+	if err := s.prepare(ctx, c); err != nil {
 		return err
 	}
-	if err := r.play(ctx, s); err != nil {
+	if err := c.runScenarios(ctx, s); err != nil {
 		return err
 	}
-	r.recordPeakMemory()
+	c.recordPeakMemory()
 	return nil
 }
 
-func (s system) prepare(ctx context.Context, r *rig) error {
-	if err := s.start(ctx, r); err != nil {
+func (s system) prepare(ctx context.Context, c *cluster) error {
+	if err := s.start(ctx, c); err != nil {
 		return err
 	}
-	return r.warmUp(ctx, s)
+	return c.warmUp(ctx, s)
 }
 
 func peersReport(t *table) string {

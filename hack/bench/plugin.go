@@ -31,75 +31,75 @@ type invocation struct {
 }
 
 // plugin times whole runs of kubectl-seats, first on a small pool and then on a large one.
-func plugin(ctx context.Context, r *rig) error {
-	for _, n := range slices.Compact([]int{min(smallSize, r.size), r.size}) {
-		if err := r.timeVerbs(ctx, n); err != nil {
+func plugin(ctx context.Context, c *cluster) error {
+	for _, n := range slices.Compact([]int{min(smallSize, c.size), c.size}) {
+		if err := c.timeVerbs(ctx, n); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *rig) timeVerbs(ctx context.Context, n int) error {
-	l, err := r.openFullPool(ctx, n)
+func (c *cluster) timeVerbs(ctx context.Context, n int) error {
+	t, err := c.openFullPool(ctx, n)
 	if err != nil {
 		return err
 	}
-	last, queue := requestName(int(l.asked.Load())), fmt.Sprintf(", %d holders and as many waiters", n)
+	last, queue := requestName(int(t.asked.Load())), fmt.Sprintf(", %d holders and as many waiters", n)
 	for _, run := range []invocation{
-		{heading: "status POOL" + queue, args: []string{"status", l.pool}, want: "request-"},
-		{heading: "why" + queue, args: []string{"why", "seatclaim/" + last, "--namespace=" + l.namespace}, want: v1.ReasonPoolExhausted},
+		{heading: "status POOL" + queue, args: []string{"status", t.pool}, want: "request-"},
+		{heading: "why" + queue, args: []string{"why", "seatclaim/" + last, "--namespace=" + t.namespace}, want: v1.ReasonPoolExhausted},
 		{heading: fmt.Sprintf("import, %d features", n), args: []string{"import", "-"}, input: licenseFile(n), want: fmt.Sprintf("name: feature%d\n", n)},
 	} {
-		if err := r.recordInvocation(ctx, run); err != nil {
+		if err := c.recordInvocation(ctx, run); err != nil {
 			return err
 		}
 	}
-	return l.timeReport(ctx, n)
+	return t.timeReport(ctx, n)
 }
 
 // openFullPool makes a pool with n holders, on machines 1 to n, and n waiters.
-func (r *rig) openFullPool(ctx context.Context, n int) (*lane, error) {
+func (c *cluster) openFullPool(ctx context.Context, n int) (*tenant, error) {
 	s := seatgateClaims()
 	s.request = func(pool string, i int) client.Object {
 		return &v1.SeatClaim{Spec: v1.SeatClaimSpec{Pool: pool, Machine: machine(i)}}
 	}
-	l, err := r.openLane(ctx, s, fmt.Sprintf("plugin%d", n), n-1)
+	t, err := c.newTenant(ctx, s, fmt.Sprintf("plugin%d", n), n-1)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := l.timeGrants(ctx, n-1, func() error { return l.askMany(ctx, n-1) }); err != nil {
+	if _, err := t.timeGrants(ctx, n-1, func() error { return t.askMany(ctx, n-1) }); err != nil {
 		return nil, err
 	}
-	if err := l.askMany(ctx, n); err != nil {
+	if err := t.askMany(ctx, n); err != nil {
 		return nil, err
 	}
-	_, err = r.quiet(ctx)
-	return l, cmp.Or(err, l.check(n))
+	_, err = c.awaitQuiet(ctx)
+	return t, cmp.Or(err, t.check(n))
 }
 
 // timeReport reports a checkout by each holder, and a few by other machines.
-func (l *lane) timeReport(ctx context.Context, n int) error {
-	if err := setPool(ctx, l.plane, l.pool, v1.SeatPoolSpec{Seats: int32(n), Server: &v1.LicenseServer{Feature: l.pool}}); err != nil {
+func (t *tenant) timeReport(ctx context.Context, n int) error {
+	if err := setPool(ctx, t.plane, t.pool, v1.SeatPoolSpec{Seats: int32(n), Server: &v1.LicenseServer{Feature: t.pool}}); err != nil {
 		return err
 	}
-	return l.recordInvocation(ctx, invocation{
+	return t.recordInvocation(ctx, invocation{
 		heading: fmt.Sprintf("report, %d holders", n),
 		args:    []string{"report", "-", "--output=yaml"},
-		input:   serverStatus(l.pool, n+outsideSeats),
+		input:   serverStatus(t.pool, n+outsideSeats),
 		want:    fmt.Sprintf("outside: %d\n", outsideSeats),
 	})
 }
 
-func (r *rig) recordInvocation(ctx context.Context, run invocation) error {
-	binary, err := r.plane.Build(ctx, "kubectl-seats")
+func (c *cluster) recordInvocation(ctx context.Context, run invocation) error {
+	binary, err := c.plane.Build(ctx, "kubectl-seats")
 	if err != nil {
 		return err
 	}
 	var times series
 	for range pluginRuns {
-		cmd := exec.CommandContext(ctx, binary, append(run.args, "--cache-dir="+r.plane.Dir)...)
-		cmd.Env, cmd.Stdin = append(os.Environ(), "KUBECONFIG="+r.plane.Kubeconfig), strings.NewReader(run.input)
+		cmd := exec.CommandContext(ctx, binary, append(run.args, "--cache-dir="+c.plane.Dir)...)
+		cmd.Env, cmd.Stdin = append(os.Environ(), "KUBECONFIG="+c.plane.Kubeconfig), strings.NewReader(run.input)
 		started := time.Now()
 		output, err := cmd.CombinedOutput()
 		times = append(times, milliseconds(time.Since(started)))
@@ -107,7 +107,7 @@ func (r *rig) recordInvocation(ctx context.Context, run invocation) error {
 			return errors.Join(err, fmt.Errorf("%s should print %q, and printed:\n%.2000s", run.heading, run.want, output))
 		}
 	}
-	r.record(figure{"kubectl seats " + run.heading, "ms"}, times.median())
+	c.record(figure{"kubectl seats " + run.heading, "ms"}, times.median())
 	return nil
 }
 

@@ -16,20 +16,20 @@ import (
 const profilePath = "/debug/pprof/profile?seconds=2"
 
 // startProfiles profiles Seatgate and the API server until stop is called, if -profile is set.
-func (r *rig) startProfiles(ctx context.Context, name string) (stop func()) {
-	if !r.profile {
+func (c *cluster) startProfiles(ctx context.Context, name string) (stop func()) {
+	if !c.profile {
 		return func() {}
 	}
 	sources := map[string]func() ([]byte, error){
-		"apiserver": func() ([]byte, error) { return r.plane.Get(ctx, profilePath) },
+		"apiserver": func() ([]byte, error) { return c.plane.Get(ctx, profilePath) },
 	}
-	if r.manager != nil {
-		sources["manager"] = func() ([]byte, error) { return controlplane.Fetch(ctx, "http://"+r.pprofAddress+profilePath) }
+	if c.manager != nil {
+		sources["manager"] = func() ([]byte, error) { return controlplane.Fetch(ctx, "http://"+c.pprofAddress+profilePath) }
 	}
 	wanted, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	for process, take := range sources {
-		prefix := filepath.Join(r.out, name+"-"+process)
+		prefix := filepath.Join(c.out, name+"-"+process)
 		running.Go(func() {
 			if err := saveSlices(wanted, prefix, take); err != nil {
 				fmt.Fprintf(os.Stderr, "no profile of the %s: %v\n", process, err)

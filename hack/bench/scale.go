@@ -11,20 +11,20 @@ var firstGrant = figure{"First grant after a restart", "s"}
 // The pool that is measured at scale, and its namespaces. Single requests come from one with an
 // allowance, which lets them pass the queue.
 const (
-	scalePool      = "solver"
+	seededPool     = "solver"
 	heldNamespace  = "held"
 	queueNamespace = "queue"
 	probeNamespace = "probe"
 )
 
-// A crowd is what the cluster holds besides the requests that are timed.
-type crowd struct {
+// A load is the objects that are already in the cluster while requests are timed.
+type load struct {
 	name                                string
 	holders, waiters, pools, unlicensed int
 }
 
-func (o *options) crowds() []crowd {
-	return []crowd{
+func (o *options) scaleLoads() []load {
+	return []load{
 		{name: "empty"},
 		{name: "holders", holders: o.holders},
 		{name: "waiters", waiters: o.waiters},
@@ -35,63 +35,63 @@ func (o *options) crowds() []crowd {
 
 func runScale(ctx context.Context, b *bench) error {
 	var failures []error
-	for _, c := range b.crowds() {
-		if b.loads.has(c.name) && ctx.Err() == nil {
-			failures = append(failures, b.onFreshPlane(ctx, c.title(), c.measure))
+	for _, l := range b.scaleLoads() {
+		if b.loads.has(l.name) && ctx.Err() == nil {
+			failures = append(failures, b.onNewCluster(ctx, l.title(), l.measure))
 		}
 	}
 	return errors.Join(failures...)
 }
 
-func (c crowd) title() string {
-	if n := c.holders + c.waiters + c.pools + c.unlicensed; n > 0 {
-		return fmt.Sprintf("%d %s", n, c.name)
+func (l load) title() string {
+	if n := l.holders + l.waiters + l.pools + l.unlicensed; n > 0 {
+		return fmt.Sprintf("%d %s", n, l.name)
 	}
-	return c.name
+	return l.name
 }
 
-// measure seeds the crowd once. Each round is then the life of one manager.
-func (c crowd) measure(ctx context.Context, r *rig) error {
-	if err := c.seed(ctx, r); err != nil {
+// measure seeds the load once. Each round then starts a new manager, and kills it at the end.
+func (l load) measure(ctx context.Context, c *cluster) error {
+	if err := l.seed(ctx, c); err != nil {
 		return err
 	}
-	queue, queueErr := r.watchLane(ctx, seatgatePods(c.name), queueNamespace, scalePool)
-	probe, probeErr := r.watchLane(ctx, seatgatePods(c.name), probeNamespace, scalePool)
+	queue, queueErr := c.watchTenant(ctx, seatgatePods(l.name), queueNamespace, seededPool)
+	probe, probeErr := c.watchTenant(ctx, seatgatePods(l.name), probeNamespace, seededPool)
 	if err := errors.Join(queueErr, probeErr); err != nil {
 		return err
 	}
-	for round := 1; round <= r.rounds; round++ {
-		if err := c.round(ctx, queue, probe); err != nil {
+	for round := 1; round <= c.rounds; round++ {
+		if err := l.round(ctx, queue, probe); err != nil {
 			return err
 		}
-		probes := round * r.samples
-		if err := errors.Join(queue.check(1), probe.check(probes), r.awaitUsed(ctx, scalePool, c.holders+1+probes)); err != nil {
+		probes := round * c.samples
+		if err := errors.Join(queue.check(1), probe.check(probes), c.awaitUsed(ctx, seededPool, l.holders+1+probes)); err != nil {
 			return err
 		}
-		r.recordPeakMemory()
-		r.manager.Kill()
-		if err := queue.freeLatest(ctx); err != nil {
+		c.recordPeakMemory()
+		c.manager.Kill()
+		if err := queue.endLatestHolder(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c crowd) round(ctx context.Context, queue, probe *lane) error {
-	r := queue.rig
-	took, err := queue.timeGrants(ctx, 1, func() error { return r.startManager(ctx) })
+func (l load) round(ctx context.Context, queue, probe *tenant) error {
+	c := queue.cluster
+	took, err := queue.timeGrants(ctx, 1, func() error { return c.startManager(ctx) })
 	if err != nil {
 		return err
 	}
-	r.record(firstGrant, took.Seconds())
-	if _, err := r.quiet(ctx); err != nil {
+	c.record(firstGrant, took.Seconds())
+	if _, err := c.awaitQuiet(ctx); err != nil {
 		return err
 	}
-	defer r.startProfiles(ctx, "scale-"+c.name)()
-	if err := r.recordMedian(ctx, oneRequest, probe.timeRequest); err != nil {
+	defer c.startProfiles(ctx, "scale-"+l.name)()
+	if err := c.recordMedian(ctx, oneRequest, probe.timeRequest); err != nil {
 		return err
 	}
-	return r.recordMedian(ctx, handOffTime, queue.timeHandOff)
+	return c.recordMedian(ctx, handOffTime, queue.timeHandOff)
 }
 
 func scaleReport(t *table) string {

@@ -17,123 +17,123 @@ var (
 	peakMemory  = figure{"Peak memory", "MB"}
 )
 
-// A scenario is a load that is the same for every system.
+// A scenario is a pattern of requests that is the same for every system.
 type scenario struct {
 	name string
 	// waits is whether requests have to wait in it. Its pool then starts with no seat to spare.
 	waits bool
-	run   func(context.Context, *lane) error
+	run   func(context.Context, *tenant) error
 }
 
 func (s scenario) label() string { return s.name }
 
 func scenarios() []scenario {
-	return []scenario{{"one", false, one}, {"hand-off", true, handOff}, {"burst", false, burst}, {"drain", true, drain}}
+	return []scenario{{"one", false, singleRequests}, {"hand-off", true, handOff}, {"burst", false, burst}, {"drain", true, drain}}
 }
 
-// play runs the chosen scenarios that a system is capable of, each on a pool of its own.
-func (r *rig) play(ctx context.Context, s system) error {
+// runScenarios runs the chosen scenarios that a system is capable of, each on a pool of its own.
+func (c *cluster) runScenarios(ctx context.Context, s system) error {
 	for _, scenario := range scenarios() {
-		if !r.scenarios.has(scenario.name) || (scenario.waits && !s.queues) {
+		if !c.scenarios.has(scenario.name) || (scenario.waits && !s.queues) {
 			continue
 		}
-		if err := r.playOne(ctx, s, scenario); err != nil {
+		if err := c.runScenario(ctx, s, scenario); err != nil {
 			return fmt.Errorf("%s: %w", scenario.name, err)
 		}
 	}
 	return nil
 }
 
-func (r *rig) playOne(ctx context.Context, s system, scenario scenario) error {
-	ctx, closeLane := context.WithCancel(ctx)
-	defer closeLane()
-	spare := max(r.size, r.samples)
+func (c *cluster) runScenario(ctx context.Context, s system, scenario scenario) error {
+	ctx, stopWatching := context.WithCancel(ctx)
+	defer stopWatching()
+	spare := max(c.size, c.samples)
 	if scenario.waits {
 		spare = 0
 	}
-	l, err := r.openLane(ctx, s, s.name+"-"+scenario.name, spare)
+	t, err := c.newTenant(ctx, s, s.name+"-"+scenario.name, spare)
 	if err != nil {
 		return err
 	}
-	return scenario.run(ctx, l)
+	return scenario.run(ctx, t)
 }
 
-// warmUp opens every connection and fills every cache on the way of a grant.
-func (r *rig) warmUp(ctx context.Context, s system) error {
-	ctx, closeLane := context.WithCancel(ctx)
-	defer closeLane()
-	pause(ctx, time.Until(r.crdsAt.Add(newCRDTime)))
-	n := min(warmUpSize, r.size)
-	l, err := r.openLane(ctx, s, "warm-up", n)
+// warmUp opens every connection and fills every cache that a grant uses.
+func (c *cluster) warmUp(ctx context.Context, s system) error {
+	ctx, stopWatching := context.WithCancel(ctx)
+	defer stopWatching()
+	pause(ctx, time.Until(c.crdsInstalledAt.Add(newCRDDelay)))
+	n := min(warmUpSize, c.size)
+	t, err := c.newTenant(ctx, s, "warm-up", n)
 	if err != nil {
 		return err
 	}
-	if _, err := l.timeGrants(ctx, n, func() error { return l.askMany(ctx, n) }); err != nil {
+	if _, err := t.timeGrants(ctx, n, func() error { return t.askMany(ctx, n) }); err != nil {
 		return err
 	}
-	_, err = r.quiet(ctx)
+	_, err = c.awaitQuiet(ctx)
 	return err
 }
 
-func one(ctx context.Context, l *lane) error {
-	defer l.startProfiles(ctx, l.namespace)()
-	if err := l.recordMedian(ctx, oneRequest, l.timeRequest); err != nil {
+func singleRequests(ctx context.Context, t *tenant) error {
+	defer t.startProfiles(ctx, t.namespace)()
+	if err := t.recordMedian(ctx, oneRequest, t.timeRequest); err != nil {
 		return err
 	}
-	return l.check(1 + l.samples)
+	return t.check(1 + t.samples)
 }
 
-func handOff(ctx context.Context, l *lane) error {
-	if err := l.queueUp(ctx, l.samples); err != nil {
+func handOff(ctx context.Context, t *tenant) error {
+	if err := t.addWaiters(ctx, t.samples); err != nil {
 		return err
 	}
-	defer l.startProfiles(ctx, l.namespace)()
-	if err := l.recordMedian(ctx, handOffTime, l.timeHandOff); err != nil {
+	defer t.startProfiles(ctx, t.namespace)()
+	if err := t.recordMedian(ctx, handOffTime, t.timeHandOff); err != nil {
 		return err
 	}
-	return l.check(1)
+	return t.check(1)
 }
 
-func burst(ctx context.Context, l *lane) error {
-	before, err := l.quiet(ctx)
+func burst(ctx context.Context, t *tenant) error {
+	before, err := t.awaitQuiet(ctx)
 	if err != nil {
 		return err
 	}
-	if err := l.recordAll(ctx, burstTime, func() error { return l.askMany(ctx, l.size) }); err != nil {
+	if err := t.recordUntilAllGranted(ctx, burstTime, func() error { return t.askMany(ctx, t.size) }); err != nil {
 		return err
 	}
-	after, err := l.quiet(ctx)
+	after, err := t.awaitQuiet(ctx)
 	if err == nil {
-		l.record(burstWrites, float64(after-before)/float64(l.size))
+		t.record(burstWrites, float64(after-before)/float64(t.size))
 	}
 	return err
 }
 
-func drain(ctx context.Context, l *lane) error {
-	if err := l.queueUp(ctx, l.size); err != nil {
+func drain(ctx context.Context, t *tenant) error {
+	if err := t.addWaiters(ctx, t.size); err != nil {
 		return err
 	}
-	return l.recordAll(ctx, drainTime, func() error { return l.resize(ctx, 1+l.size) })
+	return t.recordUntilAllGranted(ctx, drainTime, func() error { return t.resize(ctx, 1+t.size) })
 }
 
-// recordAll records the time from the start of cause until all of a burst or a drain is granted.
-func (l *lane) recordAll(ctx context.Context, row figure, cause func() error) error {
-	defer l.startProfiles(ctx, l.namespace)()
-	took, err := l.timeGrants(ctx, l.size, cause)
+// recordUntilAllGranted records the time from the start of cause until all of a burst or a drain is granted.
+func (t *tenant) recordUntilAllGranted(ctx context.Context, row figure, cause func() error) error {
+	defer t.startProfiles(ctx, t.namespace)()
+	took, err := t.timeGrants(ctx, t.size, cause)
 	if err != nil {
 		return err
 	}
-	l.record(row, took.Seconds())
-	return l.check(1 + l.size)
+	t.record(row, took.Seconds())
+	return t.check(1 + t.size)
 }
 
-// queueUp adds n waiters to a full pool, and lets the system finish with them.
-func (l *lane) queueUp(ctx context.Context, n int) error {
-	if err := l.askMany(ctx, n); err != nil {
+// addWaiters adds n waiters to a full pool, and lets the system finish with them.
+func (t *tenant) addWaiters(ctx context.Context, n int) error {
+	if err := t.askMany(ctx, n); err != nil {
 		return err
 	}
-	if _, err := l.quiet(ctx); err != nil {
+	if _, err := t.awaitQuiet(ctx); err != nil {
 		return err
 	}
-	return l.check(1)
+	return t.check(1)
 }

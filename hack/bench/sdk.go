@@ -18,45 +18,45 @@ import (
 	"seatgate.dev/seatgate/test/controlplane"
 )
 
-// officeSize bounds a burst through the SDK, to stay within the HTTP API's rate limit for one key.
-const officeSize = 200
+// maxSDKBurst bounds a burst through the SDK, to stay within the HTTP API's rate limit for one key.
+const maxSDKBurst = 200
 
-func interfaces() []exercise {
-	return []exercise{{"sdk", sdkOverKubeconfig}, {"http", sdkOverHTTP}, {"plugin", plugin}}
+func interfaces() []measurement {
+	return []measurement{{"sdk", sdkOverKubeconfig}, {"http", sdkOverHTTP}, {"plugin", plugin}}
 }
 
 func runInterfaces(ctx context.Context, b *bench) error {
-	chosen := slices.DeleteFunc(interfaces(), func(e exercise) bool { return !b.interfaces.has(e.name) })
-	return b.eachRound(ctx, "seatgate", func(ctx context.Context, r *rig) (err error) {
-		if r.httpAddress, err = r.plane.FreeAddress(); err != nil {
+	chosen := slices.DeleteFunc(interfaces(), func(m measurement) bool { return !b.interfaces.has(m.name) })
+	return b.eachRound(ctx, "seatgate", func(ctx context.Context, c *cluster) (err error) {
+		if c.httpAddress, err = c.plane.FreeAddress(); err != nil {
 			return err
 		}
-		return r.exercise(ctx, chosen...)
+		return c.runMeasurements(ctx, chosen...)
 	})
 }
 
-func sdkOverKubeconfig(ctx context.Context, r *rig) error {
-	l, err := r.openLane(ctx, seatgateClaims(), "sdk", officeSize)
+func sdkOverKubeconfig(ctx context.Context, c *cluster) error {
+	t, err := c.newTenant(ctx, seatgateClaims(), "sdk", maxSDKBurst)
 	if err != nil {
 		return err
 	}
-	sdk, err := kubeconfig.NewClient(r.plane.Config, l.namespace)
+	sdk, err := kubeconfig.NewClient(c.plane.Config, t.namespace)
 	if err != nil {
 		return err
 	}
-	return l.acquireThrough(ctx, sdk, "SDK by kubeconfig")
+	return t.acquireThrough(ctx, sdk, "SDK by kubeconfig")
 }
 
-func sdkOverHTTP(ctx context.Context, r *rig) error {
-	l, err := r.openLane(ctx, seatgateClaims(), "http", officeSize)
+func sdkOverHTTP(ctx context.Context, c *cluster) error {
+	t, err := c.newTenant(ctx, seatgateClaims(), "http", maxSDKBurst)
 	if err != nil {
 		return err
 	}
-	key := &v1.SeatKey{ObjectMeta: metav1.ObjectMeta{Namespace: l.namespace, Name: "office"}}
-	config := seats.HTTPConfig{URL: "http://" + r.httpAddress, LicenseKey: licensekey.New(client.ObjectKeyFromObject(key))}
+	key := &v1.SeatKey{ObjectMeta: metav1.ObjectMeta{Namespace: t.namespace, Name: "office"}}
+	config := seats.HTTPConfig{URL: "http://" + c.httpAddress, LicenseKey: licensekey.New(client.ObjectKeyFromObject(key))}
 	key.Spec.Hash = licensekey.Hash(config.LicenseKey)
 	jwks, err := controlplane.Fetch(ctx, config.URL+protocol.KeysPath)
-	if err := errors.Join(err, r.plane.Client.Create(ctx, key)); err != nil {
+	if err := errors.Join(err, c.plane.Client.Create(ctx, key)); err != nil {
 		return err
 	}
 	if config.PublicKeys, err = seats.ParsePublicKeys(jwks); err != nil {
@@ -66,39 +66,39 @@ func sdkOverHTTP(ctx context.Context, r *rig) error {
 	if err != nil {
 		return err
 	}
-	return l.acquireThrough(ctx, sdk, "SDK by HTTP")
+	return t.acquireThrough(ctx, sdk, "SDK by HTTP")
 }
 
-func (l *lane) acquireThrough(ctx context.Context, sdk *seats.Client, heading string) error {
-	if err := l.recordMedian(ctx, figure{heading + ": one Acquire", "ms"}, func(ctx context.Context) (time.Duration, error) {
-		return l.timeAcquire(ctx, sdk, 1)
+func (t *tenant) acquireThrough(ctx context.Context, sdk *seats.Client, heading string) error {
+	if err := t.recordMedian(ctx, figure{heading + ": one Acquire", "ms"}, func(ctx context.Context) (time.Duration, error) {
+		return t.timeAcquire(ctx, sdk, 1)
 	}); err != nil {
 		return err
 	}
-	n := min(l.size, officeSize)
-	took, err := l.timeAcquire(ctx, sdk, n)
+	n := min(t.size, maxSDKBurst)
+	took, err := t.timeAcquire(ctx, sdk, n)
 	if err != nil {
 		return err
 	}
-	l.record(figure{fmt.Sprintf("%s: a burst of %d", heading, n), "s"}, took.Seconds())
-	if _, err := l.await(ctx, 1+l.samples+n); err != nil {
+	t.record(figure{fmt.Sprintf("%s: a burst of %d", heading, n), "s"}, took.Seconds())
+	if _, err := t.awaitGrant(ctx, 1+t.samples+n); err != nil {
 		return err
 	}
-	return l.awaitUsed(ctx, l.pool, 1)
+	return t.awaitUsed(ctx, t.pool, 1)
 }
 
 // timeAcquire times the taking of n leases, and then releases them.
-func (l *lane) timeAcquire(ctx context.Context, sdk *seats.Client, n int) (time.Duration, error) {
+func (t *tenant) timeAcquire(ctx context.Context, sdk *seats.Client, n int) (time.Duration, error) {
 	leases := make([]*seats.Lease, n)
 	started := time.Now()
-	if err := l.inParallel(ctx, n, func(ctx context.Context, i int) (err error) {
-		leases[i], err = sdk.Acquire(ctx, seats.Request{Pool: l.pool, Machine: machine(i)})
+	if err := t.inParallel(ctx, n, func(ctx context.Context, i int) (err error) {
+		leases[i], err = sdk.Acquire(ctx, seats.Request{Pool: t.pool, Machine: machine(i)})
 		return err
 	}); err != nil {
 		return 0, err
 	}
 	took := time.Since(started)
-	return took, l.inParallel(ctx, n, func(ctx context.Context, i int) error { return leases[i].Release(ctx) })
+	return took, t.inParallel(ctx, n, func(ctx context.Context, i int) error { return leases[i].Release(ctx) })
 }
 
 func machine(i int) string { return fmt.Sprintf("ws-%d", i) }

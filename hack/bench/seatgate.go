@@ -34,38 +34,38 @@ func newClaim(pool string, _ int) client.Object {
 	return &v1.SeatClaim{Spec: v1.SeatClaimSpec{Pool: pool}}
 }
 
-func startSeatgate(ctx context.Context, r *rig) error {
-	if err := r.installCRDs(ctx); err != nil {
+func startSeatgate(ctx context.Context, c *cluster) error {
+	if err := c.installCRDs(ctx); err != nil {
 		return err
 	}
-	if err := r.plane.Install(ctx); err != nil {
+	if err := c.plane.Install(ctx); err != nil {
 		return err
 	}
-	return r.startManager(ctx)
+	return c.startManager(ctx)
 }
 
-func (r *rig) installCRDs(ctx context.Context) error {
-	err := r.plane.InstallCRDs(ctx)
-	r.crdsAt = time.Now()
+func (c *cluster) installCRDs(ctx context.Context) error {
+	err := c.plane.InstallCRDs(ctx)
+	c.crdsInstalledAt = time.Now()
 	return err
 }
 
 // startManager runs the operator with its defaults, and with only the servers that this run needs.
-func (r *rig) startManager(ctx context.Context) (err error) {
+func (c *cluster) startManager(ctx context.Context) (err error) {
 	var args []string
-	if r.profile {
-		if r.pprofAddress, err = r.plane.FreeAddress(); err != nil {
+	if c.profile {
+		if c.pprofAddress, err = c.plane.FreeAddress(); err != nil {
 			return err
 		}
-		args = append(args, "--pprof-bind-address="+r.pprofAddress)
+		args = append(args, "--pprof-bind-address="+c.pprofAddress)
 	}
-	if r.httpAddress != "" {
-		args = append(args, "--http-bind-address="+r.httpAddress)
+	if c.httpAddress != "" {
+		args = append(args, "--http-bind-address="+c.httpAddress)
 	}
-	if r.manager, err = r.plane.StartManager(ctx, controlplane.ManagerOptions{Args: args}); err != nil {
+	if c.manager, err = c.plane.StartManager(ctx, controlplane.ManagerOptions{Args: args}); err != nil {
 		return err
 	}
-	r.process = r.manager.Process
+	c.process = c.manager.Process
 	return nil
 }
 
@@ -83,10 +83,10 @@ func setPool(ctx context.Context, plane *controlplane.Plane, name string, spec v
 }
 
 // awaitUsed fails unless the operator's own count of a pool comes to agree with the benchmark's.
-func (r *rig) awaitUsed(ctx context.Context, name string, want int) error {
+func (c *cluster) awaitUsed(ctx context.Context, name string, want int) error {
 	return controlplane.WaitFor(ctx, func(ctx context.Context) error {
 		var pool v1.SeatPool
-		if err := r.plane.Client.Get(ctx, client.ObjectKey{Name: name}, &pool); err != nil || pool.Status.Used == int64(want) {
+		if err := c.plane.Client.Get(ctx, client.ObjectKey{Name: name}, &pool); err != nil || pool.Status.Used == int64(want) {
 			return err
 		}
 		return fmt.Errorf("wrong result: pool %s counts %d seats as used, where %d are", name, pool.Status.Used, want)

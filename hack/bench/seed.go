@@ -15,66 +15,66 @@ import (
 	v1 "seatgate.dev/seatgate/api/v1"
 )
 
-// seed stores the crowd as an earlier manager would have left it, and only then installs admission.
+// seed stores the load as an earlier manager would have left it, and only then installs admission.
 // That costs one write an object, where going through the operator costs up to three.
-func (c crowd) seed(ctx context.Context, r *rig) error {
+func (l load) seed(ctx context.Context, c *cluster) error {
 	started := time.Now()
-	holder, err := runningPod(scalePool)
+	holder, err := runningPod(seededPool)
 	if err != nil {
 		return err
 	}
 	if err := errors.Join(
-		r.installCRDs(ctx),
-		r.seedPods(ctx, metav1.NamespaceDefault, c.unlicensed, newPod(nil)),
-		r.seedPods(ctx, heldNamespace, c.holders, holder),
-		r.seedPods(ctx, queueNamespace, c.waiters+r.rounds*(r.samples+1), waitingPod(scalePool)),
-		r.seedPods(ctx, probeNamespace, 0, nil),
-		r.buildManager(ctx),
-		c.seedPools(ctx, r),
-		r.plane.Install(ctx),
+		c.installCRDs(ctx),
+		c.seedPods(ctx, metav1.NamespaceDefault, l.unlicensed, newPod(nil)),
+		c.seedPods(ctx, heldNamespace, l.holders, holder),
+		c.seedPods(ctx, queueNamespace, l.waiters+c.rounds*(c.samples+1), waitingPod(seededPool)),
+		c.seedPods(ctx, probeNamespace, 0, nil),
+		c.buildManager(ctx),
+		l.seedPools(ctx, c),
+		c.plane.Install(ctx),
 	); err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "%-12s seeded in %s\n", r.column, time.Since(started).Round(time.Second))
+	fmt.Fprintf(os.Stderr, "%-12s seeded in %s\n", c.column, time.Since(started).Round(time.Second))
 	return nil
 }
 
 // buildManager keeps the build out of the first start, which is timed.
-func (r *rig) buildManager(ctx context.Context) error {
-	_, err := r.plane.ManagerBinary(ctx)
+func (c *cluster) buildManager(ctx context.Context) error {
+	_, err := c.plane.ManagerBinary(ctx)
 	return err
 }
 
-func (r *rig) seedPods(ctx context.Context, namespace string, n int, template *corev1.Pod) error {
-	if err := client.IgnoreAlreadyExists(r.createNamespace(ctx, namespace)); err != nil {
+func (c *cluster) seedPods(ctx context.Context, namespace string, n int, template *corev1.Pod) error {
+	if err := client.IgnoreAlreadyExists(c.createNamespace(ctx, namespace)); err != nil {
 		return err
 	}
-	return r.inParallel(ctx, n, func(ctx context.Context, i int) error {
+	return c.inParallel(ctx, n, func(ctx context.Context, i int) error {
 		pod := template.DeepCopy()
 		pod.Namespace, pod.Name = namespace, requestName(i)
-		return r.plane.Client.Create(ctx, pod)
+		return c.plane.Client.Create(ctx, pod)
 	})
 }
 
 // seedPools leaves one shared seat free, for the first waiter.
-func (c crowd) seedPools(ctx context.Context, r *rig) error {
-	pause(ctx, time.Until(r.crdsAt.Add(newCRDTime)))
-	probes := int32(r.rounds * r.samples)
-	pool := &v1.SeatPool{ObjectMeta: metav1.ObjectMeta{Name: scalePool}, Spec: v1.SeatPoolSpec{
-		Seats:      int32(c.holders) + 1 + probes,
+func (l load) seedPools(ctx context.Context, c *cluster) error {
+	pause(ctx, time.Until(c.crdsInstalledAt.Add(newCRDDelay)))
+	probes := int32(c.rounds * c.samples)
+	pool := &v1.SeatPool{ObjectMeta: metav1.ObjectMeta{Name: seededPool}, Spec: v1.SeatPoolSpec{
+		Seats:      int32(l.holders) + 1 + probes,
 		Allowances: []v1.Allowance{{Namespace: probeNamespace, Seats: probes}},
 	}}
-	if err := r.plane.Client.Create(ctx, pool); err != nil {
+	if err := c.plane.Client.Create(ctx, pool); err != nil {
 		return err
 	}
-	// Without a stamp the pool would be a re-created one, whose every waiter has to be fenced.
+	// Without a stamp the pool looks re-created, and the manager would first write to every waiter.
 	pool.Status.Ledger = v1.Ledger{Stamp: "seeded", Holds: []v1.Hold{}}
-	if err := r.plane.Client.Status().Update(ctx, pool); err != nil {
+	if err := c.plane.Client.Status().Update(ctx, pool); err != nil {
 		return err
 	}
-	return r.inParallel(ctx, c.pools, func(ctx context.Context, i int) error {
+	return c.inParallel(ctx, l.pools, func(ctx context.Context, i int) error {
 		other := metav1.ObjectMeta{Name: fmt.Sprintf("other-%d", i)}
-		return r.plane.Client.Create(ctx, &v1.SeatPool{ObjectMeta: other, Spec: v1.SeatPoolSpec{Seats: 10}})
+		return c.plane.Client.Create(ctx, &v1.SeatPool{ObjectMeta: other, Spec: v1.SeatPoolSpec{Seats: 10}})
 	})
 }
 

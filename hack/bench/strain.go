@@ -17,73 +17,73 @@ import (
 const (
 	// floodLimit stops a flood even if the probe beside it has stalled.
 	floodLimit = 50_000
-	// leaseDuration is half the SDK's default, so that renewals come twice as thick.
+	// leaseDuration is half the SDK's default, so that renewals come twice as often.
 	leaseDuration = 30 * time.Second
 )
 
-// An exercise is a measurement of Seatgate alone, with figures of its own.
-type exercise struct {
+// A measurement is taken of Seatgate alone, and has figures of its own.
+type measurement struct {
 	name string
-	run  func(context.Context, *rig) error
+	run  func(context.Context, *cluster) error
 }
 
-func (e exercise) label() string { return e.name }
+func (m measurement) label() string { return m.name }
 
-func strains() []exercise {
-	return []exercise{{"flood", flood}, {"leases", leases}, {"churn", churn}}
+func strains() []measurement {
+	return []measurement{{"flood", flood}, {"leases", leases}, {"churn", churn}}
 }
 
-// runStrain gives each exercise a plane of its own. They are long, so each runs once.
+// runStrain gives each measurement a plane of its own. They are long, so each runs once.
 func runStrain(ctx context.Context, b *bench) error {
 	b.rounds = 1
 	var failures []error
-	for _, e := range strains() {
-		if b.strains.has(e.name) && ctx.Err() == nil {
-			failures = append(failures, b.onFreshPlane(ctx, "seatgate", func(ctx context.Context, r *rig) error {
-				return r.exercise(ctx, e)
+	for _, m := range strains() {
+		if b.strains.has(m.name) && ctx.Err() == nil {
+			failures = append(failures, b.onNewCluster(ctx, "seatgate", func(ctx context.Context, c *cluster) error {
+				return c.runMeasurements(ctx, m)
 			}))
 		}
 	}
 	return errors.Join(failures...)
 }
 
-// exercise starts Seatgate and runs each of some exercises on it.
-func (r *rig) exercise(ctx context.Context, exercises ...exercise) error {
-	if err := seatgatePods("pods").prepare(ctx, r); err != nil {
+// runMeasurements starts Seatgate and takes each measurement on it.
+func (c *cluster) runMeasurements(ctx context.Context, measurements ...measurement) error {
+	if err := seatgatePods("pods").prepare(ctx, c); err != nil {
 		return err
 	}
-	for _, e := range exercises {
-		stop := r.startProfiles(ctx, e.name)
-		err := e.run(ctx, r)
+	for _, m := range measurements {
+		stop := c.startProfiles(ctx, m.name)
+		err := m.run(ctx, c)
 		if stop(); err != nil {
-			return fmt.Errorf("%s: %w", e.name, err)
+			return fmt.Errorf("%s: %w", m.name, err)
 		}
 	}
 	return nil
 }
 
-// probe times single requests on a pool of its own, under the heading of what else goes on.
-func (r *rig) probe(ctx context.Context, pool, heading string) error {
-	l, err := r.openLane(ctx, seatgatePods(pool), pool, r.samples)
+// probe times single requests on a pool of its own. The heading names the load that runs meanwhile.
+func (c *cluster) probe(ctx context.Context, pool, heading string) error {
+	t, err := c.newTenant(ctx, seatgatePods(pool), pool, c.samples)
 	if err != nil {
 		return err
 	}
-	times, err := r.sample(ctx, l.timeRequest)
+	times, err := c.sample(ctx, t.timeRequest)
 	if err != nil {
 		return err
 	}
-	r.record(figure{heading + ": one request, median", "ms"}, times.median())
-	r.record(figure{heading + ": one request, slowest", "ms"}, slices.Max(times))
-	return l.check(1 + r.samples)
+	c.record(figure{heading + ": one request, median", "ms"}, times.median())
+	c.record(figure{heading + ": one request, slowest", "ms"}, slices.Max(times))
+	return t.check(1 + c.samples)
 }
 
-// during runs load beside work, and stops it once work is done.
-func during(ctx context.Context, load, work func(context.Context) error) error {
+// during runs background beside work, and stops it once work is done.
+func during(ctx context.Context, background, work func(context.Context) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	wanted, stop := context.WithCancel(ctx)
 	defer stop()
 	group.Go(func() error {
-		if err := load(wanted); wanted.Err() == nil {
+		if err := background(wanted); wanted.Err() == nil {
 			return errors.Join(errors.New("the load ended before the measurement did"), err)
 		}
 		return nil
@@ -95,72 +95,72 @@ func during(ctx context.Context, load, work func(context.Context) error) error {
 	return group.Wait()
 }
 
-// flood probes one pool while all the clients pour pods into another, which is full. The same flood
+// flood probes one pool while all the clients create pods on another, which is full. The same flood
 // of pods that need no licence shows how much of the delay is the API server's.
-func flood(ctx context.Context, r *rig) error {
-	if err := r.probe(ctx, "calm", "No flood"); err != nil {
+func flood(ctx context.Context, c *cluster) error {
+	if err := c.probe(ctx, "calm", "No flood"); err != nil {
 		return err
 	}
 	unlicensed := seatgatePods("plain")
 	unlicensed.request = func(string, int) client.Object { return newPod(nil) }
-	if err := r.probeBesideFlood(ctx, unlicensed, "Flood of unlicensed pods"); err != nil {
+	if err := c.probeBesideFlood(ctx, unlicensed, "Flood of unlicensed pods"); err != nil {
 		return err
 	}
-	return r.probeBesideFlood(ctx, seatgatePods("flood"), "Flood of another pool")
+	return c.probeBesideFlood(ctx, seatgatePods("flood"), "Flood of another pool")
 }
 
-func (r *rig) probeBesideFlood(ctx context.Context, s system, heading string) error {
-	l, err := r.openLane(ctx, s, s.name, 0)
+func (c *cluster) probeBesideFlood(ctx context.Context, s system, heading string) error {
+	t, err := c.newTenant(ctx, s, s.name, 0)
 	if err != nil {
 		return err
 	}
 	return during(ctx,
-		func(ctx context.Context) error { return l.askMany(ctx, floodLimit) },
-		func(ctx context.Context) error { return r.probe(ctx, "beside-"+s.name, heading) })
+		func(ctx context.Context) error { return t.askMany(ctx, floodLimit) },
+		func(ctx context.Context) error { return c.probe(ctx, "beside-"+s.name, heading) })
 }
 
 // leases keeps many claims renewing for longer than a lease lasts. None may expire.
-func leases(ctx context.Context, r *rig) error {
+func leases(ctx context.Context, c *cluster) error {
 	s := seatgateClaims()
 	s.request = func(pool string, _ int) client.Object {
 		return &v1.SeatClaim{Spec: v1.SeatClaimSpec{Pool: pool, LeaseDuration: v1.Duration(leaseDuration.String())}}
 	}
-	l, err := r.openLane(ctx, s, "leases", r.leases-1)
+	t, err := c.newTenant(ctx, s, "leases", c.leases-1)
 	if err != nil {
 		return err
 	}
-	return during(ctx, l.keepRenewing, func(ctx context.Context) error {
-		if _, err := l.timeGrants(ctx, r.leases-1, func() error { return l.askMany(ctx, r.leases-1) }); err != nil {
+	return during(ctx, t.keepRenewing, func(ctx context.Context) error {
+		if _, err := t.timeGrants(ctx, c.leases-1, func() error { return t.askMany(ctx, c.leases-1) }); err != nil {
 			return err
 		}
 		pause(ctx, leaseDuration)
-		if err := r.probe(ctx, "beside-leases", fmt.Sprintf("%d leases renewing", r.leases)); err != nil {
+		if err := c.probe(ctx, "beside-leases", fmt.Sprintf("%d leases renewing", c.leases)); err != nil {
 			return err
 		}
-		return l.check(r.leases)
+		return t.check(c.leases)
 	})
 }
 
 // keepRenewing renews each granted claim every third of its lease, spread evenly over that time.
-func (l *lane) keepRenewing(ctx context.Context) error {
-	pace := time.NewTicker(leaseDuration / 3 / time.Duration(l.leases))
+func (t *tenant) keepRenewing(ctx context.Context) error {
+	pace := time.NewTicker(leaseDuration / 3 / time.Duration(t.leases))
 	defer pace.Stop()
 	for {
-		granted, _, _ := l.counts()
-		if err := l.inParallel(ctx, granted, func(ctx context.Context, i int) error {
+		granted, _, _ := t.counts()
+		if err := t.inParallel(ctx, granted, func(ctx context.Context, i int) error {
 			<-pace.C
-			return l.renew(ctx, i+1)
+			return t.renew(ctx, i+1)
 		}); err != nil {
 			return err
 		}
 	}
 }
 
-func (l *lane) renew(ctx context.Context, nth int) error {
-	holder, err := l.await(ctx, nth)
+func (t *tenant) renew(ctx context.Context, nth int) error {
+	holder, err := t.awaitGrant(ctx, nth)
 	if err != nil {
 		return err
 	}
 	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, v1.RenewedAtAnnotation, time.Now().Format(time.RFC3339Nano))
-	return l.plane.Client.Patch(ctx, l.object(holder.name, 0), client.RawPatch(types.MergePatchType, patch))
+	return t.plane.Client.Patch(ctx, t.object(holder.name, 0), client.RawPatch(types.MergePatchType, patch))
 }

@@ -19,10 +19,10 @@ import (
 )
 
 const (
-	// quietTime is longer than Seatgate puts off its status counts and its notices to waiters.
+	// quietTime is longer than Seatgate delays a pool's status or a waiter's reason.
 	quietTime = 1300 * time.Millisecond
-	// newCRDTime is how long after a CRD is established the API server delays its creates on purpose.
-	newCRDTime = 5 * time.Second
+	// newCRDDelay is how long after a CRD is established the API server delays its creates on purpose.
+	newCRDDelay = 5 * time.Second
 	// runLimit ends a run that has stalled.
 	runLimit = 15 * time.Minute
 )
@@ -34,8 +34,8 @@ type bench struct {
 	kubernetes string
 }
 
-// A rig is a fresh control plane with one system on it.
-type rig struct {
+// A cluster is a fresh control plane with one system on it.
+type cluster struct {
 	*bench
 	plane *controlplane.Plane
 	// column is where figures are recorded.
@@ -43,14 +43,14 @@ type rig struct {
 	// process is the system's controller, if it has one. manager is the same, if that is Seatgate.
 	process *controlplane.Process
 	manager *controlplane.Manager
-	// crdsAt is when the system's CRDs were installed, if it has any.
-	crdsAt time.Time
+	// crdsInstalledAt is when the system's CRDs were installed, if it has any.
+	crdsInstalledAt time.Time
 
 	pprofAddress, httpAddress string
 }
 
-// onFreshPlane runs work on a control plane of its own, with etcd's fsync on.
-func (b *bench) onFreshPlane(ctx context.Context, column string, work func(context.Context, *rig) error) error {
+// onNewCluster runs work on a control plane of its own, with etcd's fsync on.
+func (b *bench) onNewCluster(ctx context.Context, column string, work func(context.Context, *cluster) error) error {
 	plane, err := controlplane.Start(ctx, controlplane.Options{Fsync: true})
 	if err != nil {
 		return err
@@ -58,38 +58,38 @@ func (b *bench) onFreshPlane(ctx context.Context, column string, work func(conte
 	defer plane.Stop()
 	ctx, cancel := context.WithTimeout(ctx, runLimit+b.churn)
 	defer cancel()
-	r := &rig{bench: b, plane: plane, column: column}
-	if err = r.noteVersion(ctx); err == nil {
-		err = work(ctx, r)
+	c := &cluster{bench: b, plane: plane, column: column}
+	if err = c.readVersion(ctx); err == nil {
+		err = work(ctx, c)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", r.column, errors.Join(err, r.keepLog()))
+		return fmt.Errorf("%s: %w", c.column, errors.Join(err, c.keepLog()))
 	}
 	return nil
 }
 
 // keepLog copies the controller's log out of the plane, for a run that failed.
-func (r *rig) keepLog() error {
-	if r.process == nil {
+func (c *cluster) keepLog() error {
+	if c.process == nil {
 		return nil
 	}
-	log, err := os.ReadFile(r.process.LogPath)
+	log, err := os.ReadFile(c.process.LogPath)
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(r.out, filepath.Base(r.process.LogPath))
-	fmt.Fprintf(os.Stderr, "%s did not finish. Its log is in %s\n", r.column, path)
+	path := filepath.Join(c.out, filepath.Base(c.process.LogPath))
+	fmt.Fprintf(os.Stderr, "%s did not finish. Its log is in %s\n", c.column, path)
 	return os.WriteFile(path, log, 0o600)
 }
 
-func (r *rig) noteVersion(ctx context.Context) error {
-	body, err := r.plane.Get(ctx, "/version")
+func (c *cluster) readVersion(ctx context.Context) error {
+	body, err := c.plane.Get(ctx, "/version")
 	if err != nil {
 		return err
 	}
 	var info version.Info
 	err = json.Unmarshal(body, &info)
-	r.kubernetes = info.GitVersion
+	c.kubernetes = info.GitVersion
 	return err
 }
 
@@ -100,20 +100,20 @@ func (b *bench) conditions() string {
 		b.rounds, b.size, b.samples, b.clients, b.kubernetes, runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), cpu)
 }
 
-func (r *rig) record(row figure, value float64) {
-	fmt.Fprintf(os.Stderr, "%-12s %s: %s %s\n", r.column, row.name, format(value), row.unit)
-	r.table.add(row, r.column, value)
+func (c *cluster) record(row figure, value float64) {
+	fmt.Fprintf(os.Stderr, "%-12s %s: %s %s\n", c.column, row.name, format(value), row.unit)
+	c.table.add(row, c.column, value)
 }
 
-// recordPeakMemory records the most memory that the controller has had resident. Only Linux tells.
-func (r *rig) recordPeakMemory() {
-	if r.process == nil {
+// recordPeakMemory records the most memory that the controller has had resident. It needs Linux.
+func (c *cluster) recordPeakMemory() {
+	if c.process == nil {
 		return
 	}
-	field, _ := procField(fmt.Sprintf("/proc/%d/status", r.process.PID()), "VmHWM")
+	field, _ := procField(fmt.Sprintf("/proc/%d/status", c.process.PID()), "VmHWM")
 	var kibibytes float64
 	if _, err := fmt.Sscan(field, &kibibytes); err == nil {
-		r.record(peakMemory, kibibytes*1024/megabyte)
+		c.record(peakMemory, kibibytes*1024/megabyte)
 	}
 }
 
@@ -127,11 +127,11 @@ func procField(path, name string) (string, error) {
 	return "", err
 }
 
-// quiet waits until nothing has been written for a while, and returns the count of writes.
-func (r *rig) quiet(ctx context.Context) (int, error) {
+// awaitQuiet waits until nothing has been written for a while, and returns the count of writes.
+func (c *cluster) awaitQuiet(ctx context.Context) (int, error) {
 	last, since := -1, time.Now()
 	for {
-		writes, err := r.plane.Writes(ctx)
+		writes, err := c.plane.Writes(ctx)
 		switch {
 		case err != nil:
 			return 0, err
@@ -145,9 +145,9 @@ func (r *rig) quiet(ctx context.Context) (int, error) {
 }
 
 // inParallel calls do for 0 to n-1, from as many goroutines as there are clients.
-func (r *rig) inParallel(ctx context.Context, n int, do func(ctx context.Context, i int) error) error {
+func (c *cluster) inParallel(ctx context.Context, n int, do func(ctx context.Context, i int) error) error {
 	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(r.clients)
+	group.SetLimit(c.clients)
 	for i := 0; i < n && groupCtx.Err() == nil; i++ {
 		group.Go(func() error { return do(groupCtx, i) })
 	}

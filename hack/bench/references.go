@@ -18,7 +18,7 @@ import (
 func floor() system {
 	return system{
 		name:     "floor",
-		start:    func(_ context.Context, r *rig) error { return r.startController("floor") },
+		start:    func(_ context.Context, c *cluster) error { return c.startController("floor") },
 		setSeats: func(context.Context, *controlplane.Plane, string, int32) error { return nil },
 		request: func(string, int) client.Object {
 			pod := newPod(nil)
@@ -28,26 +28,26 @@ func floor() system {
 	}
 }
 
-// perClaimCAS writes the pool once for each claim. It borrows Seatgate's kinds.
+// perClaimCAS writes the pool once for each claim. It uses Seatgate's kinds.
 func perClaimCAS() system {
-	return system{name: "cas", setSeats: setPoolSeats, request: newClaim, start: func(ctx context.Context, r *rig) error {
-		if err := r.installCRDs(ctx); err != nil {
+	return system{name: "cas", setSeats: setPoolSeats, request: newClaim, start: func(ctx context.Context, c *cluster) error {
+		if err := c.installCRDs(ctx); err != nil {
 			return err
 		}
-		return r.startController("cas")
+		return c.startController("cas")
 	}}
 }
 
-// startController runs this program again as one of the baselines' controllers, so that it has a
-// process, a connection and a watch of its own, as the others do.
-func (r *rig) startController(name string) error {
+// startController runs this program again as the controller of floor or cas, so that it has a
+// process, a connection and a watch of its own, as Seatgate and Kueue do.
+func (c *cluster) startController(name string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(self, "-cas-workers="+strconv.Itoa(r.casWorkers))
-	cmd.Env = append(os.Environ(), controllerVariable+"="+name, "KUBECONFIG="+r.plane.Kubeconfig)
-	r.process, err = r.plane.StartProcess(cmd)
+	cmd := exec.Command(self, "-cas-workers="+strconv.Itoa(c.casWorkers))
+	cmd.Env = append(os.Environ(), controllerVariable+"="+name, "KUBECONFIG="+c.plane.Kubeconfig)
+	c.process, err = c.plane.StartProcess(cmd)
 	return err
 }
 
@@ -55,7 +55,7 @@ func (r *rig) startController(name string) error {
 func resourceQuota() system {
 	return system{
 		name:     "quota",
-		start:    func(context.Context, *rig) error { return nil },
+		start:    func(context.Context, *cluster) error { return nil },
 		setSeats: createQuota,
 		request:  func(string, int) client.Object { return newPod(nil) },
 	}
