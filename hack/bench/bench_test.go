@@ -5,10 +5,13 @@ import (
 	"encoding/xml"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/go-logr/logr"
 	"github.com/google/go-cmp/cmp"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 func TestMain(m *testing.M) {
@@ -16,6 +19,7 @@ func TestMain(m *testing.M) {
 		main()
 		return
 	}
+	log.SetLogger(logr.Discard())
 	m.Run()
 }
 
@@ -46,6 +50,64 @@ func TestAResultThatIsWrongIsRefused(t *testing.T) {
 	}
 	if writes := b.table.cells[cell{burstWrites, "floor"}].median(); writes < 2 || writes >= 3 {
 		t.Errorf("the floor made %v writes a grant, want a create and a patch", writes)
+	}
+}
+
+// runTiny runs a suite at a size that shows only that it works.
+func runTiny(t *testing.T, run func(context.Context, *bench) error, args ...string) *table {
+	t.Helper()
+	opts, err := parseOptions(append(args, "-rounds=1", "-samples=3", "-out="+t.TempDir()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := &bench{options: opts, table: &table{}}
+	if err := run(t.Context(), b); err != nil {
+		t.Fatal(err)
+	}
+	return b.table
+}
+
+func TestShapesGivesTheCPUTimeOfAHandOff(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux has a CPU clock for another process")
+	}
+	t.Parallel()
+	chosen := []string{"identical", "namespace", "count"}
+	got := runTiny(t, runShapes, "-waiters=20", "-shapes="+strings.Join(chosen, ","))
+	for _, name := range chosen {
+		for _, row := range []figure{medianCPU, meanCPU} {
+			if multiple, ok := got.ratio(checkout.figure(row), name, "identical"); !ok || multiple <= 0 {
+				t.Errorf("%s has no %q:\n%s", name, row.name, shapesReport(got))
+			}
+		}
+	}
+}
+
+func TestIsolationGivesFiguresEvenIfWritesHang(t *testing.T) {
+	t.Parallel()
+	chosen := []string{"rest", "hung-shared", "tokens"}
+	got := runTiny(t, runIsolation, "-drain=20", "-pools=5", "-window=1s", "-disturbances="+strings.Join(chosen, ","))
+	if !cmp.Equal(chosen, got.columns) || len(got.cells) != len(got.rows)*len(chosen) {
+		t.Fatalf("figures are missing:\n%s", isolationReport(got))
+	}
+	if drained := got.cells[cell{checkout.figure(drainedOnA), "hung-shared"}].median(); drained > 0 {
+		t.Errorf("%v pods were granted on A, so its writes did not hang", drained)
+	}
+}
+
+// The baseline is a program that ends at once, so the run fails only if it is the one that is started.
+func TestTheBaselineIsTheBinaryThatWasGiven(t *testing.T) {
+	opts, err := parseOptions([]string{"-baseline=false", "-systems=seatgate", "-out=" + t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	chosen := opts.chosenPeers()
+	if diff := cmp.Diff([]string{"seatgate", "baseline"}, namesOf(chosen, func(s system) string { return s.name })); diff != "" {
+		t.Fatal(diff)
+	}
+	b := &bench{options: opts, table: &table{}}
+	if err := b.onNewCluster(t.Context(), "baseline", chosen[1].start); err == nil || !strings.Contains(err.Error(), "false is not ready") {
+		t.Errorf("got %v, want the baseline's failure to start", err)
 	}
 }
 
@@ -104,6 +166,8 @@ func TestBadOptionsSayWhatIsAllowed(t *testing.T) {
 		"-size=0":              "from 1 to 500000",
 		"-kueue=manager":       "go together",
 		"-churn=2h":            "from 1s to 1h",
+		"-window=0s":           "from 1s to 1m",
+		"-baseline=./missing":  "no such file",
 		"peers":                "unexpected argument",
 	} {
 		if _, err := parseOptions([]string{arg}); err == nil || !strings.Contains(err.Error(), want) {

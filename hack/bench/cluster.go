@@ -32,6 +32,8 @@ type bench struct {
 	options
 	table      *table
 	kubernetes string
+	// waitingReason is the annotation that seeded waiters carry.
+	waitingReason string
 }
 
 // A cluster is a fresh control plane with one system on it.
@@ -43,6 +45,8 @@ type cluster struct {
 	// process is the system's controller, if it has one. manager is the same, if that is Seatgate.
 	process *controlplane.Process
 	manager *controlplane.Manager
+	// managerOptions has the binary and the API server's URL for startManager, if not the defaults.
+	managerOptions controlplane.ManagerOptions
 	// crdsInstalledAt is when the system's CRDs were installed, if it has any.
 	crdsInstalledAt time.Time
 
@@ -56,7 +60,7 @@ func (b *bench) onNewCluster(ctx context.Context, column string, work func(conte
 		return err
 	}
 	defer plane.Stop()
-	ctx, cancel := context.WithTimeout(ctx, runLimit+b.churn)
+	ctx, cancel := context.WithTimeout(ctx, runLimit+b.churn+2*b.window)
 	defer cancel()
 	c := &cluster{bench: b, plane: plane, column: column}
 	if err = c.readVersion(ctx); err == nil {
@@ -94,10 +98,20 @@ func (c *cluster) readVersion(ctx context.Context) error {
 }
 
 // conditions says what the figures were measured on.
-func (b *bench) conditions() string {
+func (b *bench) conditions(suite string) string {
 	cpu, _ := procField("/proc/cpuinfo", "model name")
-	return fmt.Sprintf("Median (least–most) of %d rounds. Size %d, %d samples, %d clients. Kubernetes %s, %s, %s/%s, %d cores. %s",
-		b.rounds, b.size, b.samples, b.clients, b.kubernetes, runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), cpu)
+	return fmt.Sprintf("Median (least–most) of %d rounds. %s, %d samples, %d clients. Kubernetes %s, %s, %s/%s, %d cores. %s",
+		b.rounds, b.sizes(suite), b.samples, b.clients, b.kubernetes, runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), cpu)
+}
+
+func (b *bench) sizes(suite string) string {
+	switch suite {
+	case "shapes":
+		return fmt.Sprintf("%d waiters", b.waiters)
+	case "isolation":
+		return fmt.Sprintf("A drain of %d, %d feature pools, a window of %s", b.drain, b.pools, b.window)
+	}
+	return fmt.Sprintf("Size %d", b.size)
 }
 
 func (c *cluster) record(row figure, value float64) {

@@ -62,6 +62,8 @@ func suites() []suite {
 	return []suite{
 		{"peers", runPeers, peersReport},
 		{"scale", runScale, scaleReport},
+		{"shapes", runShapes, shapesReport},
+		{"isolation", runIsolation, isolationReport},
 		{"strain", runStrain, (*table).markdown},
 		{"features", runFeatures, (*table).markdown},
 		{"interfaces", runInterfaces, (*table).markdown},
@@ -75,7 +77,7 @@ func (s suite) runAndReport(ctx context.Context, opts options) error {
 	if len(b.table.rows) == 0 {
 		return err
 	}
-	text := s.report(b.table) + "\n" + b.conditions() + "\n"
+	text := s.report(b.table) + "\n" + b.conditions(s.name) + "\n"
 	fmt.Printf("\n## %s\n\n%s", s.name, text)
 	err = errors.Join(err, os.WriteFile(filepath.Join(opts.out, s.name+".md"), []byte(text), 0o600))
 	if s.name == "peers" {

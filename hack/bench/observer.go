@@ -33,11 +33,12 @@ func hasSeat(object runtime.Object) bool {
 
 // A grant is a request that was seen to get its seat.
 type grant struct {
-	name string
-	at   time.Time
+	namespace, name string
+	at              time.Time
 }
 
-// An observer watches the requests of one namespace from outside the system under test.
+// An observer watches the requests of one namespace, or of all, from outside the system under test.
+// Their names must differ.
 type observer struct {
 	mu sync.Mutex
 	// changed is closed, and replaced, at each grant.
@@ -84,7 +85,7 @@ func (o *observer) see(event watch.Event) {
 	case !o.holding[name]:
 		o.holding[name] = true
 		o.peak = max(o.peak, len(o.holding))
-		o.grants = append(o.grants, grant{name: name, at: time.Now()})
+		o.grants = append(o.grants, grant{namespace: request.GetNamespace(), name: name, at: time.Now()})
 		close(o.changed)
 		o.changed = make(chan struct{})
 	}

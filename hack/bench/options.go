@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,14 +15,14 @@ import (
 const maxCount = 500_000
 
 type options struct {
-	suites, systems, scenarios, loads, strains, features, interfaces choice
+	suites, systems, scenarios, loads, shapes, disturbances, strains, features, interfaces choice
 
-	rounds, size, samples, clients, casWorkers  int
-	holders, waiters, pools, unlicensed, leases int
-	churn                                       time.Duration
+	rounds, size, samples, clients, casWorkers         int
+	holders, waiters, pools, unlicensed, leases, drain int
+	churn, window                                      time.Duration
 
 	kueue, kueueManifests string
-	out                   string
+	baseline, out         string
 	profile               bool
 }
 
@@ -32,6 +33,10 @@ func parseOptions(args []string) (options, error) {
 	o.bindSizes(flags)
 	flags.StringVar(&o.kueue, "kueue", "", "path of Kueue's manager binary")
 	flags.StringVar(&o.kueueManifests, "kueue-manifests", "", "path of Kueue's release manifests, or of its config/default kustomization")
+	flags.Func("baseline", "`path` of another manager binary, to measure beside the checkout's in peers, shapes and isolation", func(path string) (err error) {
+		o.baseline, err = exec.LookPath(path)
+		return err
+	})
 	flags.StringVar(&o.out, "out", "dist/bench", "directory for tables, the chart and profiles")
 	flags.BoolVar(&o.profile, "profile", false, "take CPU profiles of Seatgate and the API server, which slows both")
 	switch err := flags.Parse(args); {
@@ -43,6 +48,8 @@ func parseOptions(args []string) (options, error) {
 		return o, errors.New("-kueue and -kueue-manifests go together")
 	case o.churn < time.Second || o.churn > time.Hour:
 		return o, errors.New("-churn must be from 1s to 1h")
+	case o.window < time.Second || o.window > time.Minute:
+		return o, errors.New("-window must be from 1s to 1m")
 	}
 	return o, nil
 }
@@ -56,6 +63,8 @@ func (o *options) bindChoices(flags *flag.FlagSet) {
 	bind(&o.systems, "systems", "in peers", namesOf(peers(), func(s system) string { return s.name }))
 	bind(&o.scenarios, "scenarios", "in peers and features", namesOf(scenarios(), scenario.label))
 	bind(&o.loads, "loads", "in scale", namesOf(o.scaleLoads(), func(l load) string { return l.name }))
+	bind(&o.shapes, "shapes", "in shapes", namesOf(shapes(), func(s shape) string { return s.name }))
+	bind(&o.disturbances, "disturbances", "in isolation", namesOf(disturbances(), func(d disturbance) string { return d.name }))
 	bind(&o.strains, "strains", "in strain", namesOf(strains(), measurement.label))
 	bind(&o.features, "features", "in features", namesOf(features(), func(s system) string { return s.name }))
 	bind(&o.interfaces, "interfaces", "in interfaces", namesOf(interfaces(), measurement.label))
@@ -74,10 +83,12 @@ func (o *options) bindSizes(flags *flag.FlagSet) {
 	bind(&o.clients, "clients", 32, "requests sent at once")
 	bind(&o.casWorkers, "cas-workers", 4, "claims that the cas system serves at once")
 	bind(&o.holders, "holders", 50_000, "pods that hold a seat, in scale")
-	bind(&o.waiters, "waiters", 20_000, "pods that wait, in scale")
-	bind(&o.pools, "pools", 1000, "other pools, in scale")
+	bind(&o.waiters, "waiters", 20_000, "pods that wait, in scale and shapes")
+	bind(&o.pools, "pools", 1000, "other pools in scale, and feature pools in isolation")
 	bind(&o.unlicensed, "unlicensed", 10_000, "pods that need no licence, in scale")
 	bind(&o.leases, "leases", 2000, "claims that renew their lease, in strain")
+	bind(&o.drain, "drain", 3000, "pods that drain on pool A, in isolation")
+	flags.DurationVar(&o.window, "window", 12*time.Second, "longest time to send requests for, and to wait for one, in isolation")
 	flags.DurationVar(&o.churn, "churn", 10*time.Minute, "length of the churn, in strain")
 }
 

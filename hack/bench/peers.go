@@ -48,9 +48,9 @@ func newPod(labels map[string]string) *corev1.Pod {
 func runPeers(ctx context.Context, b *bench) error {
 	var failures []error
 	for range b.rounds {
-		for _, s := range peers() {
+		for _, s := range b.chosenPeers() {
 			switch {
-			case !b.systems.has(s.name) || ctx.Err() != nil:
+			case ctx.Err() != nil:
 			case s.name == "kueue" && b.kueue == "":
 				fmt.Fprintln(os.Stderr, "Kueue is left out: give -kueue and -kueue-manifests to measure it.")
 			default:
@@ -59,6 +59,19 @@ func runPeers(ctx context.Context, b *bench) error {
 		}
 	}
 	return errors.Join(failures...)
+}
+
+// chosenPeers puts the baseline, if there is one, right after seatgate, so that both meet the same conditions.
+func (o *options) chosenPeers() (chosen []system) {
+	for _, s := range peers() {
+		if o.systems.has(s.name) {
+			chosen = append(chosen, s)
+		}
+		if s.name == "seatgate" && o.baseline != "" {
+			chosen = append(chosen, baselinePods())
+		}
+	}
+	return chosen
 }
 
 func (s system) measure(ctx context.Context, c *cluster) error {
@@ -86,6 +99,7 @@ func peersReport(t *table) string {
 	}{
 		{burstTime, "kueue", "seatgate"},
 		{burstTime, "seatgate", "floor"},
+		{burstTime, "seatgate", "baseline"},
 		{burstTime, "cas", "claims"},
 		{drainTime, "kueue", "seatgate"},
 		{oneRequest, "kueue", "seatgate"},

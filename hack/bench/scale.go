@@ -4,18 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	v1 "seatgate.dev/seatgate/api/v1"
 )
 
 var firstGrant = figure{"First grant after a restart", "s"}
 
-// The pool that is measured at scale, and its namespaces. Single requests come from one with an
-// allowance, which lets them pass the queue.
-const (
-	seededPool     = "solver"
-	heldNamespace  = "held"
-	queueNamespace = "queue"
-	probeNamespace = "probe"
-)
+const heldNamespace = "held"
 
 // A load is the objects that are already in the cluster while requests are timed.
 type load struct {
@@ -34,6 +31,9 @@ func (o *options) scaleLoads() []load {
 }
 
 func runScale(ctx context.Context, b *bench) error {
+	if err := b.learnWaitingReason(ctx); err != nil {
+		return err
+	}
 	var failures []error
 	for _, l := range b.scaleLoads() {
 		if b.loads.has(l.name) && ctx.Err() == nil {
@@ -52,7 +52,7 @@ func (l load) title() string {
 
 // measure seeds the load once. Each round then starts a new manager, and kills it at the end.
 func (l load) measure(ctx context.Context, c *cluster) error {
-	if err := l.seed(ctx, c); err != nil {
+	if err := c.seed(ctx, l.store); err != nil {
 		return err
 	}
 	queue, queueErr := c.watchTenant(ctx, seatgatePods(l.name), queueNamespace, seededPool)
@@ -77,6 +77,28 @@ func (l load) measure(ctx context.Context, c *cluster) error {
 	return nil
 }
 
+// store leaves one shared seat free, for the first waiter. The single requests come from a namespace
+// with an allowance, which lets them pass the queue.
+func (l load) store(ctx context.Context, c *cluster) error {
+	holder, holderErr := runningPod(seededPool)
+	_, buildErr := c.plane.ManagerBinary(ctx) // Keeps the build out of the first start, which is timed.
+	probes := int32(c.rounds * c.samples)
+	return errors.Join(holderErr, buildErr,
+		c.createNamespace(ctx, heldNamespace),
+		c.seedPods(ctx, metav1.NamespaceDefault, l.unlicensed, newPod(nil)),
+		c.seedPods(ctx, heldNamespace, l.holders, holder),
+		c.seedPods(ctx, queueNamespace, l.waiters+c.rounds*(c.samples+1), c.waitingPod(0)),
+		c.seedPool(ctx, seededPool, v1.SeatPoolSpec{
+			Seats:      int32(l.holders) + 1 + probes,
+			Allowances: []v1.Allowance{{Namespace: probeNamespace, Seats: probes}},
+		}),
+		c.inParallel(ctx, l.pools, func(ctx context.Context, i int) error {
+			other := metav1.ObjectMeta{Name: fmt.Sprintf("other-%d", i)}
+			return c.plane.Client.Create(ctx, &v1.SeatPool{ObjectMeta: other, Spec: v1.SeatPoolSpec{Seats: 10}})
+		}),
+	)
+}
+
 func (l load) round(ctx context.Context, queue, probe *tenant) error {
 	c := queue.cluster
 	took, err := queue.timeGrants(ctx, 1, func() error { return c.startManager(ctx) })
@@ -94,14 +116,4 @@ func (l load) round(ctx context.Context, queue, probe *tenant) error {
 	return c.recordMedian(ctx, handOffTime, queue.timeHandOff)
 }
 
-func scaleReport(t *table) string {
-	if t.columns[0] != "empty" {
-		return t.markdown()
-	}
-	return t.markdown() + "\nAs a multiple of the empty pool's:\n\n" + t.render(func(row figure, column string) string {
-		if value, ok := t.ratio(row, column, "empty"); ok {
-			return format(value)
-		}
-		return ""
-	})
-}
+func scaleReport(t *table) string { return t.markdown() + t.multiples("empty", "empty pool's") }

@@ -52,17 +52,17 @@ func (c *cluster) installCRDs(ctx context.Context) error {
 
 // startManager runs the operator with its defaults, and with only the servers that this run needs.
 func (c *cluster) startManager(ctx context.Context) (err error) {
-	var args []string
+	options := c.managerOptions
 	if c.profile {
 		if c.pprofAddress, err = c.plane.FreeAddress(); err != nil {
 			return err
 		}
-		args = append(args, "--pprof-bind-address="+c.pprofAddress)
+		options.Args = append(options.Args, "--pprof-bind-address="+c.pprofAddress)
 	}
 	if c.httpAddress != "" {
-		args = append(args, "--http-bind-address="+c.httpAddress)
+		options.Args = append(options.Args, "--http-bind-address="+c.httpAddress)
 	}
-	if c.manager, err = c.plane.StartManager(ctx, controlplane.ManagerOptions{Args: args}); err != nil {
+	if c.manager, err = c.plane.StartManager(ctx, options); err != nil {
 		return err
 	}
 	c.process = c.manager.Process

@@ -13,24 +13,25 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "seatgate.dev/seatgate/api/v1"
+	"seatgate.dev/seatgate/test/controlplane"
 )
 
-// seed stores the load as an earlier manager would have left it, and only then installs admission.
-// That costs one write an object, where going through the operator costs up to three.
-func (l load) seed(ctx context.Context, c *cluster) error {
+// The pool that seeded pods wait on, their namespace, and the namespace of timed single requests.
+const (
+	seededPool     = "solver"
+	queueNamespace = "queue"
+	probeNamespace = "probe"
+)
+
+// seed lets store create objects as an earlier manager would have left them, and only then installs
+// admission. That costs one write an object, where going through the operator costs up to three.
+func (c *cluster) seed(ctx context.Context, store func(context.Context, *cluster) error) error {
 	started := time.Now()
-	holder, err := runningPod(seededPool)
-	if err != nil {
-		return err
-	}
 	if err := errors.Join(
 		c.installCRDs(ctx),
-		c.seedPods(ctx, metav1.NamespaceDefault, l.unlicensed, newPod(nil)),
-		c.seedPods(ctx, heldNamespace, l.holders, holder),
-		c.seedPods(ctx, queueNamespace, l.waiters+c.rounds*(c.samples+1), waitingPod(seededPool)),
-		c.seedPods(ctx, probeNamespace, 0, nil),
-		c.buildManager(ctx),
-		l.seedPools(ctx, c),
+		c.createNamespace(ctx, queueNamespace),
+		c.createNamespace(ctx, probeNamespace),
+		store(ctx, c),
 		c.plane.Install(ctx),
 	); err != nil {
 		return err
@@ -39,16 +40,32 @@ func (l load) seed(ctx context.Context, c *cluster) error {
 	return nil
 }
 
-// buildManager keeps the build out of the first start, which is timed.
-func (c *cluster) buildManager(ctx context.Context) error {
-	_, err := c.plane.ManagerBinary(ctx)
-	return err
+// learnWaitingReason copies the reason that the manager writes on a pod that waits for a full pool.
+// Seeded waiters carry it, so that the manager need not write to each of them.
+func (b *bench) learnWaitingReason(ctx context.Context) error {
+	return b.onNewCluster(ctx, "one waiter", func(ctx context.Context, c *cluster) error {
+		if err := startSeatgate(ctx, c); err != nil {
+			return err
+		}
+		t, err := c.newTenant(ctx, seatgatePods("pods"), seededPool, 0)
+		if err != nil {
+			return err
+		}
+		waiter := t.object("waiter", 0)
+		if err := c.plane.Client.Create(ctx, waiter); err != nil {
+			return err
+		}
+		return controlplane.WaitFor(ctx, func(ctx context.Context) error {
+			err := c.plane.Client.Get(ctx, client.ObjectKeyFromObject(waiter), waiter)
+			if b.waitingReason = waiter.GetAnnotations()[v1.WaitingAnnotation]; b.waitingReason == "" {
+				return errors.Join(err, errors.New("the waiter has no reason yet"))
+			}
+			return nil
+		})
+	})
 }
 
 func (c *cluster) seedPods(ctx context.Context, namespace string, n int, template *corev1.Pod) error {
-	if err := client.IgnoreAlreadyExists(c.createNamespace(ctx, namespace)); err != nil {
-		return err
-	}
 	return c.inParallel(ctx, n, func(ctx context.Context, i int) error {
 		pod := template.DeepCopy()
 		pod.Namespace, pod.Name = namespace, requestName(i)
@@ -56,30 +73,18 @@ func (c *cluster) seedPods(ctx context.Context, namespace string, n int, templat
 	})
 }
 
-// seedPools leaves one shared seat free, for the first waiter.
-func (l load) seedPools(ctx context.Context, c *cluster) error {
-	pause(ctx, time.Until(c.crdsInstalledAt.Add(newCRDDelay)))
-	probes := int32(c.rounds * c.samples)
-	pool := &v1.SeatPool{ObjectMeta: metav1.ObjectMeta{Name: seededPool}, Spec: v1.SeatPoolSpec{
-		Seats:      int32(l.holders) + 1 + probes,
-		Allowances: []v1.Allowance{{Namespace: probeNamespace, Seats: probes}},
-	}}
+func (c *cluster) seedPool(ctx context.Context, name string, spec v1.SeatPoolSpec) error {
+	pool := &v1.SeatPool{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: spec}
 	if err := c.plane.Client.Create(ctx, pool); err != nil {
 		return err
 	}
 	// Without a stamp the pool looks re-created, and the manager would first write to every waiter.
 	pool.Status.Ledger = v1.Ledger{Stamp: "seeded", Holds: []v1.Hold{}}
-	if err := c.plane.Client.Status().Update(ctx, pool); err != nil {
-		return err
-	}
-	return c.inParallel(ctx, l.pools, func(ctx context.Context, i int) error {
-		other := metav1.ObjectMeta{Name: fmt.Sprintf("other-%d", i)}
-		return c.plane.Client.Create(ctx, &v1.SeatPool{ObjectMeta: other, Spec: v1.SeatPoolSpec{Seats: 10}})
-	})
+	return c.plane.Client.Status().Update(ctx, pool)
 }
 
-func managedPod(pool, annotation, value string) *corev1.Pod {
-	pod := newPod(seatLabels(pool))
+func managedPod(annotation, value string, pools ...string) *corev1.Pod {
+	pod := newPod(seatLabels(pools...))
 	pod.Labels[v1.ManagedLabel] = v1.ManagedValue
 	pod.Annotations = map[string]string{annotation: value}
 	return pod
@@ -87,11 +92,13 @@ func managedPod(pool, annotation, value string) *corev1.Pod {
 
 func runningPod(pool string) (*corev1.Pod, error) {
 	mark, err := json.Marshal(v1.Mark{Seats: []v1.PoolSeats{{Pool: pool, Seats: 1}}, At: metav1.Now()})
-	return managedPod(pool, v1.GrantAnnotation, string(mark)), err
+	return managedPod(v1.GrantAnnotation, string(mark), pool), err
 }
 
-func waitingPod(pool string) *corev1.Pod {
-	pod := managedPod(pool, v1.WaitingAnnotation, v1.ReasonPoolExhausted+": The pool has no seat available.")
+// waitingPod returns the ith waiter for a seat of the seeded pool, and of each other pool given.
+func (b *bench) waitingPod(i int, otherPools ...string) *corev1.Pod {
+	pod := managedPod(v1.WaitingAnnotation, b.waitingReason, append([]string{seededPool}, otherPools...)...)
+	pod.Namespace, pod.Name = queueNamespace, requestName(i)
 	pod.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: v1.SchedulingGate}}
 	return pod
 }

@@ -67,6 +67,19 @@ func (t *table) markdown() string {
 	})
 }
 
+// multiples gives each figure as a multiple of that in one column, if that column was measured.
+func (t *table) multiples(base, description string) string {
+	if !slices.Contains(t.columns, base) {
+		return ""
+	}
+	return "\nAs a multiple of the " + description + ":\n\n" + t.render(func(row figure, column string) string {
+		if value, ok := t.ratio(row, column, base); ok {
+			return format(value)
+		}
+		return ""
+	})
+}
+
 func (t *table) render(text func(row figure, column string) string) string {
 	var out strings.Builder
 	out.WriteString(markdownHeader(append([]string{"Figure"}, t.columns...)...))

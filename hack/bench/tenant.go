@@ -84,8 +84,9 @@ func (t *tenant) askMany(ctx context.Context, n int) error {
 }
 
 // endHolder ends a holder in the usual way of its kind: a pod succeeds, and a claim is deleted.
-func (t *tenant) endHolder(ctx context.Context, name string) error {
-	holder := t.object(name, 0)
+func (t *tenant) endHolder(ctx context.Context, g grant) error {
+	holder := t.object(g.name, 0)
+	holder.SetNamespace(g.namespace)
 	if _, ok := holder.(*corev1.Pod); !ok {
 		return t.plane.Client.Delete(ctx, holder)
 	}
@@ -119,7 +120,7 @@ func (t *tenant) endLatestHolder(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return t.endHolder(ctx, latest.name)
+	return t.endHolder(ctx, latest)
 }
 
 // check fails unless exactly seats requests hold a seat, and no more ever did at once.
