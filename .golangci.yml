@@ -34,21 +34,29 @@ linters:
   settings:
     depguard:
       rules:
-        ledger:
-          files: ["**/internal/ledger/**", "!$test"]
+        scheduler:
+          files: ["**/internal/scheduler/**"]
           deny:
-          - {pkg: k8s.io/client-go, desc: the ledger has no client}
-          - {pkg: sigs.k8s.io/controller-runtime, desc: the ledger has no client}
-          - {pkg: seatgate.dev/seatgate/internal/kube, desc: the ledger has no client}
-          - {pkg: net/http, desc: the ledger does no I/O}
-          - {pkg: os$, desc: the ledger does no I/O}
-          - {pkg: context, desc: the ledger never waits}
-          - {pkg: sync, desc: the ledger has no goroutines}
-          - {pkg: golang.org/x/sync, desc: the ledger has no goroutines}
-          - {pkg: k8s.io/apimachinery/pkg/util/wait, desc: the ledger has no goroutines}
-          - {pkg: k8s.io/utils/clock, desc: the ledger is told the time}
-          - {pkg: math/rand, desc: the ledger is deterministic}
-          - {pkg: crypto/rand, desc: the ledger is deterministic}
+          - {pkg: seatgate.dev/seatgate/internal/ledger, desc: the scheduler knows nothing of how a decision is stored}
+        metrics:
+          files: ["**/internal/metrics/**"]
+          deny:
+          - {pkg: seatgate.dev/seatgate/internal/controller, desc: imports point down}
+        pure:
+          files: ["**/internal/ledger/**", "**/internal/scheduler/**", "**/internal/timerqueue/**", "!$test"]
+          deny:
+          - {pkg: k8s.io/client-go, desc: a pure package has no client}
+          - {pkg: sigs.k8s.io/controller-runtime, desc: a pure package has no client}
+          - {pkg: seatgate.dev/seatgate/internal/kube, desc: a pure package has no client}
+          - {pkg: net/http, desc: a pure package does no I/O}
+          - {pkg: os$, desc: a pure package does no I/O}
+          - {pkg: context, desc: a pure package never waits}
+          - {pkg: sync, desc: a pure package has no goroutines}
+          - {pkg: golang.org/x/sync, desc: a pure package has no goroutines}
+          - {pkg: k8s.io/apimachinery/pkg/util/wait, desc: a pure package has no goroutines}
+          - {pkg: k8s.io/utils/clock, desc: a pure package is told the time}
+          - {pkg: math/rand, desc: a pure package is deterministic}
+          - {pkg: crypto/rand, desc: a pure package is deterministic}
         # The plugin is the SDK's only user, so with both denied no chain of imports leads there.
         server:
           files: ["${base-path}/api/**", "${base-path}/cmd/manager/**", "${base-path}/internal/**", "!${base-path}/internal/cli/**", "!$test"]
@@ -70,10 +78,10 @@ linters:
       analyze-types: true
       forbid:
       - pattern: ^time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTicker|NewTimer)$
-        msg: the ledger is told the time
+        msg: a pure package is told the time
       - pattern: ^v1\.(Now|NowMicro)$
         pkg: ^k8s\.io/apimachinery/pkg/apis/meta/v1$
-        msg: the ledger is told the time
+        msg: a pure package is told the time
     funlen:
       lines: 60
       statements: 40
@@ -86,7 +94,7 @@ linters:
     generated: strict
     presets: [std-error-handling]
     rules:
-    - {linters: [forbidigo], path-except: ^internal/ledger/}
+    - {linters: [forbidigo], path-except: ^internal/(ledger|scheduler|timerqueue)/}
     # A table of cases is long, and looks like its neighbour.
     - {linters: [dupl, funlen, gocognit, unparam], path: _test\.go$}
 

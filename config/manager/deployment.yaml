@@ -62,7 +62,7 @@ spec:
         - {name: probes, containerPort: 8081}
         livenessProbe:
           httpGet: {path: /healthz, port: probes}
-          periodSeconds: 20
+          periodSeconds: 10
           timeoutSeconds: 5
         readinessProbe:
           httpGet: {path: /readyz, port: probes}

@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/ledger"
+	"seatgate.dev/seatgate/internal/scheduler"
 )
 
 // poolView is what status and why show of a pool.
@@ -66,15 +66,26 @@ type allowanceView struct {
 	Drawn *int64 `json:"drawn,omitempty"`
 }
 
-// viewer makes views of a snapshot that no longer changes, and asks the ledger each thing once.
+// viewer makes views of a snapshot that no longer changes.
 type viewer struct {
 	*snapshot
-	occupants    map[string][]ledger.Occupant
-	explanations map[string]ledger.Explanation
+	// queues are the pools' queues as they are, and admitted the requests that a manager would grant now.
+	queues   map[string][]*scheduler.Request
+	admitted map[*scheduler.Request]bool
 }
 
 func newViewer(s *snapshot) *viewer {
-	return &viewer{s, s.Occupants(s.hosts), map[string]ledger.Explanation{}}
+	v := &viewer{s, map[string][]*scheduler.Request{}, map[*scheduler.Request]bool{}}
+	for pool := range s.named {
+		v.queues[pool] = s.Queue(pool)
+	}
+	for outcome := range s.Schedule(s.PoolNames()...) {
+		if outcome.Grant != nil {
+			s.Assume(outcome.Grant)
+			v.admitted[outcome.Request] = true
+		}
+	}
+	return v
 }
 
 // summary is a pool without its lists of holders and waiters.
@@ -87,7 +98,7 @@ func (v *viewer) summary(name string) poolView {
 		}
 		return view
 	}
-	summary, _ := v.Summarize(name, v.now)
+	summary := v.Summarize(name)
 	view.Report, view.Warnings = summary.Report, warningsOf(pool)
 	view.Counts = &poolCounts{summary.Capacity, summary.Used, summary.Outside, summary.Headroom, summary.Available, pool.Status.Waiting}
 	if status := pool.Status; !v.whole() {
@@ -147,9 +158,9 @@ func (v *viewer) idleIn(pool string) (idle []idleView) {
 
 // holdersOf lists the largest first.
 func (v *viewer) holdersOf(pool string) (holders []holderView) {
-	for _, occupant := range v.occupants[pool] {
-		holder := holderView{RequestRef: occupant.RequestRef, Seats: occupant.Seats, Pods: occupant.Pods}
-		if r := v.Request(occupant.RequestRef); r != nil {
+	for _, h := range v.Holders(pool) {
+		holder := holderView{RequestRef: h.RequestRef, Seats: h.Seats, Pods: len(h.Pods)}
+		if r := v.Request(h.RequestRef); r != nil {
 			holder.Subject, holder.Since = r.Subject, v1.NewInstant(cmp.Or(r.GrantedAt, r.Created))
 		}
 		holders = append(holders, holder)
@@ -166,10 +177,10 @@ func refOrder(a, b v1.RequestRef) int {
 
 func (v *viewer) queueOf(pool string) (queue []waiterView) {
 	place := 0
-	for _, r := range v.Queue(pool) {
+	for _, r := range v.queues[pool] {
 		waiter := waiterView{
 			RequestRef: r.RequestRef, Seats: r.Wants.In(pool), Claim: r.Claim, Priority: r.Priority,
-			Since: v1.NewInstant(r.Created), Reason: v.whyWaiting(r).Reason,
+			Since: v1.NewInstant(r.Created), Reason: v.whyWaiting(r).Code,
 		}
 		if r.Claim == "" && v.whole() {
 			place++
@@ -180,44 +191,26 @@ func (v *viewer) queueOf(pool string) (queue []waiterView) {
 	return queue
 }
 
-// whyWaiting is the ledger's verdict on a request. Without the whole cluster to go by, it is what
+// whyWaiting is the scheduler's answer on a request. Without the whole cluster to go by, it is what
 // the operator last wrote on it.
-func (v *viewer) whyWaiting(r *ledger.Request) ledger.Notice {
-	verdict := ledger.Verdict{Notice: r.Told}
+func (v *viewer) whyWaiting(r *scheduler.Request) scheduler.Reason {
+	reason := r.LastReason
 	if v.whole() {
-		verdict = v.verdict(r)
+		reason = v.Why(r)
 	}
 	switch {
-	case verdict.Fits:
-		return ledger.Notice{Reason: "Fits", Message: "Its seats are free, and the grant is on its way. If this lasts, look at its events and at the operator."}
-	case verdict.Reason == "":
-		return ledger.Notice{Reason: "Undecided", Message: "The operator has not answered yet. If this lasts, check that it is running."}
+	case v.whole() && v.admitted[r]:
+		return scheduler.Reason{Code: "Fits", Message: "Its seats are free, and the grant is on its way. If this lasts, look at its events and at the operator."}
+	case reason.Code == "":
+		return scheduler.Reason{Code: "Undecided", Message: "The operator has not answered yet. If this lasts, check that it is running."}
 	}
-	return verdict.Notice
-}
-
-func (v *viewer) verdict(r *ledger.Request) ledger.Verdict {
-	pools := v.poolsOf(r)
-	if len(pools) == 0 {
-		return v.Why(r, v.now)
-	}
-	if _, ok := v.explanations[pools[0]]; !ok {
-		explanation := v.Explain(pools[0], v.now)
-		for _, pool := range v.Linked(pools[0]) {
-			v.explanations[pool] = explanation
-		}
-	}
-	return v.explanations[pools[0]].Verdict(r)
+	return reason
 }
 
 // poolsOf returns a request's own pools or, for a pod that has none, its claim's.
-func (v *viewer) poolsOf(r *ledger.Request) []string {
-	if claim := v.Request(claimRefOf(r)); claim != nil && len(r.Pools()) == 0 {
+func (v *viewer) poolsOf(r *scheduler.Request) []string {
+	if claim := v.Request(r.ClaimRef()); claim != nil && len(r.Pools()) == 0 {
 		return claim.Pools()
 	}
 	return r.Pools()
-}
-
-func claimRefOf(pod *ledger.Request) v1.RequestRef {
-	return v1.RequestRef{Kind: v1.KindClaim, Namespace: pod.Namespace, Name: pod.Claim}
 }

@@ -112,7 +112,6 @@ func (p *plugin) snapshotOfHolders(ctx context.Context) (*snapshot, error) {
 // reportsOf returns the reports that can be made, and an error for those whose counts are unknown.
 // A pool whose feature is absent may be another server's, and is no error.
 func (p *plugin) reportsOf(status *license.Status, s *snapshot, observed time.Time) (reports []v1.SeatReport, unknown error) {
-	holders := holdersByPool(s)
 	for _, name := range s.PoolNames() {
 		server := s.Pool(name).Spec.Server
 		if server == nil {
@@ -124,7 +123,7 @@ func (p *plugin) reportsOf(status *license.Status, s *snapshot, observed time.Ti
 		case err != nil:
 			unknown = errors.Join(unknown, fmt.Errorf("pool %s gets no report: %w", name, err))
 		default:
-			reports = append(reports, newReport(name, use.Report(*server, holders[name], observed)))
+			reports = append(reports, newReport(name, use.Report(*server, holdersOf(s, name), observed)))
 		}
 	}
 	if len(reports) == 0 && unknown == nil {
@@ -133,12 +132,17 @@ func (p *plugin) reportsOf(status *license.Status, s *snapshot, observed time.Ti
 	return reports, unknown
 }
 
-func holdersByPool(s *snapshot) map[string][]license.Holder {
-	holders := map[string][]license.Holder{}
-	for pool, occupants := range s.Occupants(s.hosts) {
-		for _, o := range occupants {
-			holders[pool] = append(holders[pool], license.Holder{RequestRef: o.RequestRef, Seats: o.Seats, Hosts: o.Hosts})
+// holdersOf returns a pool's holders, each with the hosts that it may check out from.
+func holdersOf(s *snapshot, pool string) (holders []license.Holder) {
+	for _, h := range s.Holders(pool) {
+		holder := license.Holder{RequestRef: h.RequestRef, Seats: h.Seats}
+		if r := s.Request(h.RequestRef); r != nil && r.Subject == h.Subject {
+			holder.Hosts = []string{s.hosts[h.RequestRef]}
 		}
+		for _, pod := range h.Pods {
+			holder.Hosts = append(holder.Hosts, s.hosts[pod.RequestRef])
+		}
+		holders = append(holders, holder)
 	}
 	return holders
 }

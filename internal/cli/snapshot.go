@@ -15,16 +15,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/ledger"
 	"seatgate.dev/seatgate/internal/license"
+	"seatgate.dev/seatgate/internal/scheduler"
 )
 
 // listPage is how many objects one request lists.
 const listPage = 2000
 
-// snapshot is as much of the cluster as the user may see, in a Book of the plugin's own.
+// snapshot is as much of the cluster as the user may see, in a Snapshot of the plugin's own.
 type snapshot struct {
-	*ledger.Book
+	*scheduler.Snapshot
 	client client.WithWatch
 	// namespace is the user's own, to fall back on.
 	namespace string
@@ -36,7 +36,7 @@ type snapshot struct {
 	idle map[v1.RequestRef]string
 	// named is the pools that requests name, whether they exist or not.
 	named map[string]bool
-	// unseen is what the user may not list. The Book's counts and verdicts hold only if it is empty.
+	// unseen is what the user may not list. The Snapshot's counts and answers hold only if it is empty.
 	unseen      []string
 	poolsHidden bool
 	claimsAsk   bool
@@ -53,7 +53,7 @@ func (p *plugin) newSnapshot() (*snapshot, error) {
 
 func emptySnapshot(c client.WithWatch, namespace string, now time.Time) *snapshot {
 	return &snapshot{
-		Book: ledger.NewBook(), client: c, namespace: namespace, now: now,
+		Snapshot: scheduler.NewSnapshot(now), client: c, namespace: namespace, now: now,
 		hosts: map[v1.RequestRef]string{}, idle: map[v1.RequestRef]string{}, named: map[string]bool{},
 	}
 }
@@ -125,7 +125,7 @@ func (s *snapshot) loadPriorityClasses(ctx context.Context) error {
 		return nil
 	}
 	return s.excuse("PriorityClasses", listEach(ctx, s.client, &schedulingv1.PriorityClassList{}, func(class *schedulingv1.PriorityClass) {
-		s.SetPriorityClass(class.Name, ledger.PriorityClass{Value: class.Value, GlobalDefault: class.GlobalDefault})
+		s.SetPriorityClass(class.Name, scheduler.PriorityClass{Value: class.Value, GlobalDefault: class.GlobalDefault})
 	}))
 }
 
@@ -144,13 +144,13 @@ func (s *snapshot) excuse(what string, err error) error {
 }
 
 func (s *snapshot) addClaim(claim *v1.SeatClaim) {
-	r := ledger.FromClaim(claim)
+	r := scheduler.FromClaim(claim)
 	s.claimsAsk = s.claimsAsk || r.Asking
 	s.add(r, claim.Spec.Machine)
 }
 
 func (s *snapshot) addPod(pod *corev1.Pod) {
-	r := ledger.FromPod(pod)
+	r := scheduler.FromPod(pod)
 	s.add(r, license.PodHost(pod))
 	delete(s.idle, r.RequestRef)
 	if why := whyIdle(pod, s.now); r.Running && why != "" {
@@ -158,8 +158,8 @@ func (s *snapshot) addPod(pod *corev1.Pod) {
 	}
 }
 
-func (s *snapshot) add(r *ledger.Request, host string) {
-	s.SetRequest(r, s.now)
+func (s *snapshot) add(r *scheduler.Request, host string) {
+	s.SetRequest(r)
 	s.hosts[r.RequestRef] = host
 	for _, pool := range r.Pools() {
 		s.named[pool] = true

@@ -99,7 +99,7 @@ func (s *snapshot) status(ctx context.Context, pool string) (statusView, error) 
 // poolsToList is the pools that exist, and the missing or hidden ones that are held or waited for.
 func (v *viewer) poolsToList() []string {
 	names := slices.DeleteFunc(slices.Collect(maps.Keys(v.named)), func(name string) bool {
-		return v.Pool(name) != nil || len(v.occupants[name])+len(v.Queue(name)) == 0
+		return v.Pool(name) != nil || len(v.Holders(name))+len(v.Queue(name)) == 0
 	})
 	return slices.Sorted(slices.Values(append(names, v.PoolNames()...)))
 }

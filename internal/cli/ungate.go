@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/ledger"
+	"seatgate.dev/seatgate/internal/scheduler"
 )
 
 type ungateOptions struct {
@@ -103,7 +103,7 @@ func listGated(ctx context.Context, c client.Reader, namespace, selector string)
 	}
 	var gated []corev1.Pod
 	err = listEach(ctx, c, &corev1.PodList{}, func(pod *corev1.Pod) {
-		if ledger.Gated(pod) {
+		if scheduler.Gated(pod) {
 			gated = append(gated, *pod)
 		}
 	}, client.InNamespace(namespace), client.MatchingLabelsSelector{Selector: matching},
@@ -115,7 +115,7 @@ func (p *plugin) printGated(pods []corev1.Pod) error {
 	t := newTable(p.Out)
 	t.row("NAMESPACE", "POD", "WAITS FOR")
 	for i := range pods {
-		request := ledger.FromPod(&pods[i])
+		request := scheduler.FromPod(&pods[i])
 		var needs []string
 		for _, part := range request.Wants {
 			needs = append(needs, fmt.Sprintf("%s=%d", part.Pool, part.Seats))

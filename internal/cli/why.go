@@ -12,7 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/ledger"
+	"seatgate.dev/seatgate/internal/scheduler"
 )
 
 type whyView struct {
@@ -25,12 +25,12 @@ type whyView struct {
 // answer is where one pod or claim stands.
 type answer struct {
 	v1.RequestRef
-	Waiting bool         `json:"waiting"`
-	Wants   ledger.Seats `json:"wants,omitempty"`
-	Holds   ledger.Seats `json:"holds,omitempty"`
-	Claim   string       `json:"claim,omitempty"`
-	Reason  string       `json:"reason"`
-	Message string       `json:"message"`
+	Waiting bool            `json:"waiting"`
+	Wants   scheduler.Seats `json:"wants,omitempty"`
+	Holds   scheduler.Seats `json:"holds,omitempty"`
+	Claim   string          `json:"claim,omitempty"`
+	Reason  string          `json:"reason"`
+	Message string          `json:"message"`
 	// Places is its place in the queue of each pool.
 	Places map[string]int `json:"places,omitempty"`
 	// Notes tell of idleness and drift.
@@ -92,14 +92,14 @@ func (v *viewer) answersFor(t target) []answer {
 	claims := t.claims
 	for _, pod := range t.pods {
 		r := v.Request(v1.RequestRef{Kind: v1.KindPod, Namespace: pod.Namespace, Name: pod.Name})
-		answers = append(answers, v.answer(r, podNotice(pod, r)))
-		if claim := claimRefOf(r); v.Request(claim) != nil && !slices.Contains(claims, claim) {
+		answers = append(answers, v.answer(r, podReason(pod, r)))
+		if claim := r.ClaimRef(); r.Claim != "" && v.Request(claim) != nil && !slices.Contains(claims, claim) {
 			claims = append(claims, claim)
 		}
 	}
 	for _, ref := range claims {
 		r := v.Request(ref)
-		answers = append(answers, v.answer(r, cmp.Or(r.Told, ledger.Notice{Reason: "Undecided", Message: "The operator has not seen this version of the claim yet."})))
+		answers = append(answers, v.answer(r, cmp.Or(r.LastReason, scheduler.Reason{Code: "Undecided", Message: "The operator has not seen this version of the claim yet."})))
 	}
 	slices.SortStableFunc(answers, func(a, b answer) int { return cmp.Compare(b.urgency(), a.urgency()) })
 	return answers
@@ -112,30 +112,30 @@ func (a answer) urgency() int {
 	return min(1, len(a.Notes))
 }
 
-// answer gives the ledger's verdict to a request that is asking, and atRest to any other.
-func (v *viewer) answer(r *ledger.Request, atRest ledger.Notice) answer {
-	notice := atRest
+// answer gives the scheduler's answer to a request that is asking, and atRest to any other.
+func (v *viewer) answer(r *scheduler.Request, atRest scheduler.Reason) answer {
+	reason := atRest
 	if r.Asking {
-		notice = v.whyWaiting(r)
+		reason = v.whyWaiting(r)
 	}
-	a := answer{RequestRef: r.RequestRef, Waiting: r.Asking, Wants: r.Wants, Holds: r.Has, Claim: r.Claim, Reason: notice.Reason, Message: notice.Message}
+	a := answer{RequestRef: r.RequestRef, Waiting: r.Asking, Wants: r.Wants, Holds: r.Has, Claim: r.Claim, Reason: reason.Code, Message: reason.Message}
 	if why := v.idle[r.RequestRef]; why != "" {
 		a.Notes = append(a.Notes, "It is idle: "+why)
 	}
 	return a
 }
 
-// podNotice says where a pod stands that is not asking for seats.
-func podNotice(pod *corev1.Pod, r *ledger.Request) ledger.Notice {
+// podReason says where a pod stands that is not asking for seats.
+func podReason(pod *corev1.Pod, r *scheduler.Request) scheduler.Reason {
 	switch {
-	case !ledger.Licensed(pod.Labels):
-		return ledger.Notice{Reason: "NotLicensed", Message: "It has no label " + v1.PoolLabelPrefix + "POOL or " + v1.ClaimLabel + ", so it asks for no seats."}
+	case !scheduler.Licensed(pod.Labels):
+		return scheduler.Reason{Code: "NotLicensed", Message: "It has no label " + v1.PoolLabelPrefix + "POOL or " + v1.ClaimLabel + ", so it asks for no seats."}
 	case r.Running:
-		return ledger.Notice{Reason: v1.ReasonGranted, Message: "It is past the gate, and keeps its seats until it has ended."}
+		return scheduler.Reason{Code: v1.ReasonGranted, Message: "It is past the gate, and keeps its seats until it has ended."}
 	case pod.DeletionTimestamp != nil:
-		return ledger.Notice{Reason: "Deleted", Message: "It is being deleted."}
+		return scheduler.Reason{Code: "Deleted", Message: "It is being deleted."}
 	case pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed:
-		return ledger.Notice{Reason: string(pod.Status.Phase), Message: cmp.Or(pod.Status.Message, "It has ended.")}
+		return scheduler.Reason{Code: string(pod.Status.Phase), Message: cmp.Or(pod.Status.Message, "It has ended.")}
 	}
 	var gates []string
 	for _, gate := range pod.Spec.SchedulingGates {
@@ -143,7 +143,7 @@ func podNotice(pod *corev1.Pod, r *ledger.Request) ledger.Notice {
 			gates = append(gates, gate.Name)
 		}
 	}
-	return ledger.Notice{Reason: "OtherGates", Message: "It asks for seats once these scheduling gates are lifted: " + strings.Join(gates, ", ")}
+	return scheduler.Reason{Code: "OtherGates", Message: "It asks for seats once these scheduling gates are lifted: " + strings.Join(gates, ", ")}
 }
 
 // addPool adds a pool, and to each answer what the pool says of it.

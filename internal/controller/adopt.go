@@ -14,10 +14,12 @@ import (
 
 	v1 "seatgate.dev/seatgate/api/v1"
 	"seatgate.dev/seatgate/internal/ledger"
+	"seatgate.dev/seatgate/internal/scheduler"
 )
 
-// lead starts the granting, once the licensed pods that are older than the install are labelled so
-// that they are counted. One that cannot be labelled stops its own pools and no other.
+// lead starts the granting, once the licensed pods that are older than the install are counted. They
+// lack the label that the pod watch selects by, so it adds that. One that cannot be labelled is counted
+// all the same, and polled until it can be or has ended.
 func (c *Controller) lead(ctx context.Context) error {
 	var strays []*ledger.Request
 	untilDone(ctx, func() bool {
@@ -32,10 +34,21 @@ func (c *Controller) lead(ctx context.Context) error {
 		return nil
 	case <-c.synced:
 	}
+	c.update(func() {
+		for _, pod := range strays {
+			if c.ledger.Request(pod.RequestRef) == nil {
+				c.ledger.SetRequest(pod)
+			}
+		}
+	})
+	c.Lead()
 	untilDone(ctx, func() bool {
-		strays = c.adopt(ctx, strays)
-		c.Withhold(strays)
-		c.Lead()
+		workqueue.ParallelizeUntil(ctx, workersPerQueue, len(strays), func(i int) {
+			if c.adopt(ctx, strays[i]) {
+				strays[i] = nil
+			}
+		})
+		strays = slices.DeleteFunc(strays, func(pod *ledger.Request) bool { return pod == nil })
 		return len(strays) == 0
 	})
 	return nil
@@ -55,25 +68,36 @@ func (c *Controller) findStrays(ctx context.Context) ([]*ledger.Request, error) 
 	}
 	var strays []*ledger.Request
 	_, err := eachPage(ctx, list, func(pod *metav1.PartialObjectMetadata) {
-		if ledger.Licensed(pod.Labels) {
-			strays = append(strays, ledger.FromPod(&corev1.Pod{ObjectMeta: pod.ObjectMeta}))
+		if scheduler.Licensed(pod.Labels) {
+			stray := ledger.FromPod(&corev1.Pod{ObjectMeta: pod.ObjectMeta})
+			stray.Unwatched, strays = true, append(strays, stray)
 		}
 	})
 	return strays, err
 }
 
-// adopt labels pods as managed, and returns those that it could not.
-func (c *Controller) adopt(ctx context.Context, strays []*ledger.Request) []*ledger.Request {
-	left := slices.Clone(strays)
+// adopt labels a stray, and reports whether it is one no more: the watch has it, or it has ended.
+func (c *Controller) adopt(ctx context.Context, stray *ledger.Request) bool {
 	label := patch[none, none]{Metadata: patchMetadata{Labels: map[string]string{v1.ManagedLabel: v1.ManagedValue}}}
-	workqueue.ParallelizeUntil(ctx, laneWidth, len(strays), func(i int) {
-		pod := strays[i]
-		_, err := apply(ctx, c.store.pods, Target{Namespace: pod.Namespace, Name: pod.Name}, label)
-		if client.IgnoreNotFound(err) == nil {
-			left[i] = nil
-			return
+	pod, err := apply(ctx, c.store.pods, Target{Namespace: stray.Namespace, Name: stray.Name}, label)
+	if client.IgnoreNotFound(err) != nil && c.mayRun(ctx, stray) {
+		c.log.Error(err, "Cannot label a licensed pod; it is counted, and will be tried again", "namespace", stray.Namespace, "name", stray.Name)
+		return false
+	}
+	c.update(func() {
+		if err == nil {
+			c.Pods.learn(c.Pods.observe(pod))
 		}
-		c.log.Error(err, "Cannot label a licensed pod; its pools grant nothing until that works", "namespace", pod.Namespace, "name", pod.Name)
+		if c.ledger.Request(stray.RequestRef) == stray {
+			c.removeRequest(stray.RequestRef)
+		}
 	})
-	return slices.DeleteFunc(left, func(pod *ledger.Request) bool { return pod == nil })
+	return true
+}
+
+// mayRun is false once a pod is known to have ended.
+func (c *Controller) mayRun(ctx context.Context, stray *ledger.Request) bool {
+	options := metav1.ListOptions{FieldSelector: notEnded + ",metadata.name=" + stray.Name}
+	pods, err := c.metadata.Resource(corev1.SchemeGroupVersion.WithResource("pods")).Namespace(stray.Namespace).List(ctx, options)
+	return err != nil || slices.ContainsFunc(pods.Items, func(pod metav1.PartialObjectMetadata) bool { return pod.UID == stray.UID })
 }

@@ -33,19 +33,29 @@ func (s *APIStore) WritePoolStatus(ctx context.Context, pool Target, status *v1.
 	return apply(ctx, s.pools, pool, patch[none, v1.SeatPoolStatus]{Status: status})
 }
 
+// conditionsOnly is a pool's status with only its conditions.
+type conditionsOnly struct {
+	Conditions []metav1.Condition `json:"conditions"`
+}
+
+// WritePoolConditions implements Store.
+func (s *APIStore) WritePoolConditions(ctx context.Context, pool string, conditions []metav1.Condition) (*v1.SeatPool, error) {
+	return apply(ctx, s.pools, Target{Name: pool}, patch[none, conditionsOnly]{Status: &conditionsOnly{conditions}})
+}
+
 // WriteClaimStatus implements Store.
 func (s *APIStore) WriteClaimStatus(ctx context.Context, claim Target, status *v1.SeatClaimStatus) (*v1.SeatClaim, error) {
 	return apply(ctx, s.claims, claim, patch[none, v1.SeatClaimStatus]{Status: status})
 }
 
-// nudged is a claim's status with only its nonce.
-type nudged struct {
+// nonceOnly is a claim's status with only its nonce.
+type nonceOnly struct {
 	Nonce string `json:"nonce"`
 }
 
-// NudgeClaim implements Store.
-func (s *APIStore) NudgeClaim(ctx context.Context, claim Target, nonce string) (*v1.SeatClaim, error) {
-	return apply(ctx, s.claims, claim, patch[none, nudged]{Status: &nudged{nonce}})
+// BumpClaimVersion implements Store.
+func (s *APIStore) BumpClaimVersion(ctx context.Context, claim Target, nonce string) (*v1.SeatClaim, error) {
+	return apply(ctx, s.claims, claim, patch[none, nonceOnly]{Status: &nonceOnly{nonce}})
 }
 
 // DeleteClaim implements Store.
@@ -70,8 +80,8 @@ func (s *APIStore) AnnotatePod(ctx context.Context, pod Target, annotations Anno
 	return apply(ctx, s.pods, pod, patch[none, none]{Metadata: patchMetadata{Annotations: annotations}})
 }
 
-// NudgePod implements Store.
-func (s *APIStore) NudgePod(ctx context.Context, pod Target, nonce string) (*corev1.Pod, error) {
+// BumpPodVersion implements Store.
+func (s *APIStore) BumpPodVersion(ctx context.Context, pod Target, nonce string) (*corev1.Pod, error) {
 	return apply(ctx, s.pods, pod, patch[none, corev1.PodStatus]{Status: &corev1.PodStatus{Message: v1.NoncePrefix + nonce}})
 }
 

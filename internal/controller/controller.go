@@ -3,9 +3,11 @@ package controller
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -15,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"seatgate.dev/seatgate/internal/kube"
+	"seatgate.dev/seatgate/internal/timerqueue"
 )
 
 // Controller runs an Engine against the API server. It watches on every replica, so that each can
@@ -22,16 +25,25 @@ import (
 type Controller struct {
 	*Engine
 	store    *APIStore
-	lanes    *lanes
+	workers  *workerPool
 	live     client.Reader
 	metadata metadata.Interface
 	log      logr.Logger
 	synced   chan struct{}
+	// stepped is when the loop last went round.
+	stepped atomic.Pointer[time.Time]
 }
+
+const (
+	// heartbeat is the longest that the loop sleeps, which also bounds the effect of a step of the wall clock.
+	heartbeat = 2 * time.Second
+	// hungAfter is far longer than the longest round or list that the loop may have to wait for.
+	hungAfter = 30 * time.Second
+)
 
 // Setup adds a Controller to a manager.
 func Setup(mgr manager.Manager, recorder Recorder) (*Controller, error) {
-	c := &Controller{lanes: &lanes{open: map[string]*lane{}}, live: mgr.GetAPIReader(), log: mgr.GetLogger(), synced: make(chan struct{})}
+	c := &Controller{workers: &workerPool{queues: map[string]*callQueue{}}, live: mgr.GetAPIReader(), log: mgr.GetLogger(), synced: make(chan struct{})}
 	var err error
 	if c.store, err = NewAPIStore(mgr.GetConfig(), mgr.GetHTTPClient()); err != nil {
 		return nil, err
@@ -40,7 +52,7 @@ func Setup(mgr manager.Manager, recorder Recorder) (*Controller, error) {
 		return nil, err
 	}
 	c.Engine = NewEngine(Config{
-		Store: c.store, Clock: clock.RealClock{}, Fanout: c.lanes, Recorder: recorder,
+		Store: c.store, Clock: clock.RealClock{}, Workers: c.workers, Recorder: recorder,
 		Rand: rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())), // Stamps must differ, not be secret.
 	})
 	return c, errors.Join(mgr.Add(everyReplica(c.run)), mgr.Add(manager.RunnableFunc(c.lead)))
@@ -60,19 +72,27 @@ func (c *Controller) Ready(*http.Request) error {
 	return nil
 }
 
+// Live is a liveness check that fails if the loop has hung. A leader in that state would keep its Lease.
+func (c *Controller) Live(*http.Request) error {
+	if last := c.stepped.Load(); last != nil && time.Since(*last) > hungAfter {
+		return fmt.Errorf("no round has ended for %s", time.Since(*last).Round(time.Second))
+	}
+	return nil
+}
+
 func (c *Controller) run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	var watches sync.WaitGroup
-	defer c.lanes.workers.Wait()
+	defer c.workers.running.Wait()
 	defer watches.Wait()
 	defer cancel()
-	c.lanes.ctx = ctx
-	watches.Go(func() { follow(ctx, c.store.pools, c.Pools) })
-	watches.Go(func() { follow(ctx, c.store.claims, c.Claims) })
-	watches.Go(func() { follow(ctx, c.store.pods, c.Pods) })
-	watches.Go(func() { follow(ctx, c.store.reports, c.Reports) })
-	watches.Go(func() { follow(ctx, c.store.namespaces, c.Namespaces) })
-	watches.Go(func() { follow(ctx, c.store.classes, c.PriorityClasses) })
+	c.workers.ctx = ctx
+	watches.Go(func() { watch(ctx, c.store.pools, c.Pools) })
+	watches.Go(func() { watch(ctx, c.store.claims, c.Claims) })
+	watches.Go(func() { watch(ctx, c.store.pods, c.Pods) })
+	watches.Go(func() { watch(ctx, c.store.reports, c.Reports) })
+	watches.Go(func() { watch(ctx, c.store.namespaces, c.Namespaces) })
+	watches.Go(func() { watch(ctx, c.store.classes, c.PriorityClasses) })
 	return c.stepUntilDone(ctx)
 }
 
@@ -84,15 +104,15 @@ func (c *Controller) stepUntilDone(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-c.Stirs():
+		case <-c.Wakeups():
 		case <-timer.C:
 		}
 		if c.Synced() {
 			announceSynced()
 		}
-		if wake := c.Step(); !wake.IsZero() {
-			timer.Reset(time.Until(wake))
-		}
+		wake, now := c.Step(), time.Now()
+		c.stepped.Store(&now)
+		timer.Reset(timerqueue.Earliest(wake, now.Add(heartbeat)).Sub(now))
 	}
 	return c.Err()
 }

@@ -112,8 +112,10 @@ func eachPage[O runtime.Object](ctx context.Context, list cache.ListWithContextF
 	}
 }
 
+// on aims a write at its target. The ledger does the retrying: client-go would keep a worker asleep, and
+// turn a run of 429s into a timeout.
 func (r resource[O]) on(request *rest.Request, target Target) *rest.Request {
-	return request.NamespaceIfScoped(target.Namespace, target.Namespace != "").Resource(r.plural).Name(target.Name).Timeout(writeTimeout)
+	return request.NamespaceIfScoped(target.Namespace, target.Namespace != "").Resource(r.plural).Name(target.Name).Timeout(writeTimeout).MaxRetries(0)
 }
 
 // patch is a JSON merge patch. The version in its metadata makes it conditional. It names only what

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "seatgate.dev/seatgate/api/v1"
 )
@@ -26,15 +27,17 @@ type Store interface {
 	ListPods(ctx context.Context, visit func(*corev1.Pod)) (string, error)
 
 	WritePoolStatus(ctx context.Context, pool Target, status *v1.SeatPoolStatus) (*v1.SeatPool, error)
+	// WritePoolConditions replaces the conditions, on any version, and leaves the rest of the status.
+	WritePoolConditions(ctx context.Context, pool string, conditions []metav1.Condition) (*v1.SeatPool, error)
 
 	WriteClaimStatus(ctx context.Context, claim Target, status *v1.SeatClaimStatus) (*v1.SeatClaim, error)
-	// NudgeClaim writes a nonce to the status, where no cap on annotations and few policies reach.
-	NudgeClaim(ctx context.Context, claim Target, nonce string) (*v1.SeatClaim, error)
+	// BumpClaimVersion writes a nonce to the status, where no cap on annotations and few policies reach.
+	BumpClaimVersion(ctx context.Context, claim Target, nonce string) (*v1.SeatClaim, error)
 	DeleteClaim(ctx context.Context, claim Target) error
 
 	// UngatePod removes the seat gate and sets annotations, in one write.
 	UngatePod(ctx context.Context, pod Target, annotations Annotations) (*corev1.Pod, error)
 	AnnotatePod(ctx context.Context, pod Target, annotations Annotations) (*corev1.Pod, error)
-	NudgePod(ctx context.Context, pod Target, nonce string) (*corev1.Pod, error)
+	BumpPodVersion(ctx context.Context, pod Target, nonce string) (*corev1.Pod, error)
 	FailPod(ctx context.Context, pod Target, reason, message string) (*corev1.Pod, error)
 }

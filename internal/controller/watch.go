@@ -15,53 +15,53 @@ func rewatchBackoff() *wait.Backoff {
 	return &wait.Backoff{Duration: 200 * time.Millisecond, Factor: 2, Jitter: 1, Steps: 4, Cap: 2 * time.Second}
 }
 
-// follow keeps a Feed up to date until ctx ends. It uses a bare reflector, because an informer would
+// watch keeps a Handler up to date until ctx ends. It uses a bare reflector, because an informer would
 // keep a second, whole copy of every object and would hide the version of its snapshots.
-func follow[O client.Object](ctx context.Context, r resource[O], feed *Feed[O]) {
+func watch[O client.Object](ctx context.Context, r resource[O], handler *Handler[O]) {
 	options := cache.ReflectorOptions{Name: r.plural, Backoff: rewatchBackoff()}
-	cache.NewReflectorWithOptions(r.listWatch(), r.blank(), feedStore[O]{feed}, options).RunWithContext(ctx)
+	cache.NewReflectorWithOptions(r.listWatch(), r.blank(), handlerStore[O]{handler}, options).RunWithContext(ctx)
 }
 
-// feedStore lets a reflector write to a Feed.
-type feedStore[O client.Object] struct{ feed *Feed[O] }
+// handlerStore lets a reflector write to a Handler.
+type handlerStore[O client.Object] struct{ handler *Handler[O] }
 
-var _ cache.TransformingStore = feedStore[client.Object]{}
+var _ cache.TransformingStore = handlerStore[client.Object]{}
 
-func (s feedStore[O]) Add(object any) error {
+func (s handlerStore[O]) Add(object any) error {
 	return s.Update(object)
 }
 
-func (s feedStore[O]) Update(object any) error {
-	s.feed.Update(object.(O))
+func (s handlerStore[O]) Update(object any) error {
+	s.handler.Update(object.(O))
 	return nil
 }
 
-func (s feedStore[O]) Delete(object any) error {
-	s.feed.Delete(object.(O))
+func (s handlerStore[O]) Delete(object any) error {
+	s.handler.Delete(object.(O))
 	return nil
 }
 
-func (s feedStore[O]) Replace(objects []any, version string) error {
-	all := make([]sighting, len(objects))
+func (s handlerStore[O]) Replace(objects []any, version string) error {
+	all := make([]observation, len(objects))
 	for i, object := range objects {
-		all[i] = s.sight(object)
+		all[i] = s.observe(object)
 	}
-	s.feed.replaceSighted(all, version)
+	s.handler.replaceObserved(all, version)
 	return nil
 }
 
-func (feedStore[O]) Resync() error {
+func (handlerStore[O]) Resync() error {
 	return nil
 }
 
 // Transformer cuts objects down while a snapshot streams in, so that it is never in memory whole.
-func (s feedStore[O]) Transformer() cache.TransformFunc {
-	return func(object any) (any, error) { return s.sight(object), nil }
+func (s handlerStore[O]) Transformer() cache.TransformFunc {
+	return func(object any) (any, error) { return s.observe(object), nil }
 }
 
-func (s feedStore[O]) sight(object any) sighting {
-	if sighted, ok := object.(sighting); ok {
-		return sighted
+func (s handlerStore[O]) observe(object any) observation {
+	if observed, ok := object.(observation); ok {
+		return observed
 	}
-	return s.feed.sight(object.(O))
+	return s.handler.observe(object.(O))
 }

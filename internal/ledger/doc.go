@@ -1,8 +1,17 @@
-// Package ledger holds every rule about seats. It is pure: it has no client, reads no clock and
-// starts no goroutine.
+// Package ledger is the commit protocol: it turns the scheduler's admissions into writes that are safe
+// whichever of them land, and beside any number of other managers. It is pure: it has no client,
+// reads no clock and starts no goroutine.
 //
-// A Book is a view of the cluster: pools, reports, namespaces, priority classes, and claims and
-// pods as Requests. It keeps running totals, so that a decision costs what changed and not what
-// exists. Book.Decide reads the Book and the time and returns what to store on the pools and what
-// to write to requests afterwards. It changes nothing; the writes come back as new objects.
+// A Ledger is given each version of each object. Ledger.Round returns a Plan of API calls, and the
+// caller reports how each ended. A grant takes two rounds. The first admits the request and commits a
+// hold to the status of its pools. The round after the last of those writes publishes the grant on the
+// claim or pod.
+//
+//	round.go    the steps of a round
+//	holds.go    admitting, settling, publishing and cancelling holds
+//	commit.go   writing a pool's status
+//	recount.go  when a manager may trust its view of a pool, and fence.go for a pool with no stamp
+//	writes.go   writing to a request, and what a failure means
+//
+// docs/architecture.md defines the terms, and says why this is safe.
 package ledger

@@ -1,174 +1,167 @@
 package ledger
 
 import (
-	"maps"
 	"slices"
-	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "seatgate.dev/seatgate/api/v1"
+	"seatgate.dev/seatgate/internal/scheduler"
 )
+
+// A holdState is how far a hold has got in one pool.
+type holdState int
 
 const (
-	// batchSize bounds a pool's healthy holds. A new batch starts only once they are down to
-	// lowWater, since every write of the ledger carries them all.
-	batchSize = 128
-	lowWater  = batchSize / 4
-	// maxStuckPerNamespace is how many stuck holds stop a namespace from adding more.
-	maxStuckPerNamespace = 32
+	// stored is in the pool's status.
+	stored holdState = iota
+	// unstored is in a commit that is about to be sent, or has had no answer.
+	unstored
+	holdStates
 )
 
-// draft is the next status of one pool.
-type draft struct {
-	*count
-	holds []v1.Hold
-	// openings is how many holds this round may add.
-	openings int
-	stuck    map[string]int
-	urgent   bool
-	// closed is true once the first request that is short of this pool's seats has been found.
-	closed bool
-	// tooFew is true if a waiting request is short of this pool's seats.
-	tooFew bool
-	// freeing is true while the operator's own writes are about to lower the pool's use.
-	freeing bool
-}
+// A pendingGrant is every hold that names one request, in any pool.
+type pendingGrant struct {
+	copies []holdCopy
 
-// flight is a request that has a live hold.
-type flight struct {
+	// request and hold are set while a hold is live, which is while the view has its request at the very
+	// version that it names. So it can still be published.
 	request *Request
 	hold    *v1.Hold
+	// sound is true if the live holds all say the same, and none is doubtful.
+	sound bool
+	// withdrawn is true once it is to be cancelled because one of its pools will not take it.
+	withdrawn bool
+	// assumed is what the scheduler counts for it, and pools are those that its live holds name.
+	assumed []*scheduler.Grant
+	pools   []*pool
 }
 
-// settle starts a pool's draft from its stored holds. A hold is left out only if the view shows its
-// request gone or past the version in the hold: then the hold can never be published, and if it
-// was, the view counts the holder. The view is never older than a hold, because a manager
-// recounts before it trusts a ledger that it did not write.
-func (d *round) settle(c *count) *draft {
-	pool := &draft{count: c, holds: []v1.Hold{}, stuck: map[string]int{}}
-	healthy := 0
-	for _, hold := range slices.Concat(c.object.Status.Ledger.Holds, doubtfulHolds(d.Doubtful[c.name])) {
-		r := d.book.requests[hold.RequestRef]
-		if !r.heldBy(&hold) {
-			continue
+type holdCopy struct {
+	*v1.Hold
+	pool  *pool
+	state holdState
+}
+
+// holds reports whether a hold was decided on this very version of the request.
+func holds(hold *v1.Hold, r *Request) bool {
+	return r != nil && r.UID == hold.UID && r.Version == hold.ResourceVersion
+}
+
+// in reports whether a pool has a live hold of the grant in one of some states.
+func (g *pendingGrant) in(p *pool, states ...holdState) bool {
+	return slices.ContainsFunc(g.copies, func(c holdCopy) bool {
+		return c.pool == p && slices.Contains(states, c.state) && holds(c.Hold, g.request)
+	})
+}
+
+// committed reports whether every pool of the grant has stored its hold.
+func (g *pendingGrant) committed() bool {
+	return !slices.ContainsFunc(g.pools, func(p *pool) bool { return !g.in(p, stored) })
+}
+
+// stuck reports whether the grant has so far been neither published nor cancelled when that was tried.
+func (g *pendingGrant) stuck() bool {
+	return g.request.failing() || g.hold.Doubtful
+}
+
+// replaceHolds replaces the holds that a pool has in one state.
+func (l *Ledger) replaceHolds(p *pool, state holdState, fresh []*v1.Hold) {
+	old := p.holds[state]
+	p.holds[state] = nil
+	for _, hold := range old {
+		g := l.grants[hold.RequestRef]
+		g.copies = slices.DeleteFunc(g.copies, func(c holdCopy) bool { return c.Hold == hold && c.pool == p && c.state == state })
+	}
+	for _, hold := range fresh {
+		l.addHold(p, state, hold)
+	}
+	for _, hold := range slices.Concat(fresh, old) {
+		l.settle(hold.RequestRef)
+	}
+}
+
+func (l *Ledger) addHold(p *pool, state holdState, hold *v1.Hold) {
+	if l.grants[hold.RequestRef] == nil {
+		l.grants[hold.RequestRef] = &pendingGrant{}
+	}
+	g := l.grants[hold.RequestRef]
+	g.copies, p.holds[state] = append(g.copies, holdCopy{hold, p, state}), append(p.holds[state], hold)
+}
+
+// settle has the scheduler count a request's live holds, and no others. A hold that is not live can
+// never be published, and if it was, the view counts the holder. That rests on the view being no older
+// than the hold, so a manager commits to a pool only while it trusts it.
+func (l *Ledger) settle(ref v1.RequestRef) {
+	g, r := l.grants[ref], l.requests[ref]
+	if g == nil {
+		return
+	}
+	if len(g.copies) == 0 {
+		delete(l.grants, ref)
+	}
+	live := slices.DeleteFunc(slices.Clone(g.copies), func(c holdCopy) bool { return !holds(c.Hold, r) })
+	withdrawn := g.withdrawn && g.request == r
+	g.request, g.hold, g.withdrawn = nil, nil, false
+	if len(live) > 0 {
+		g.request, g.hold, g.withdrawn = r, live[0].Hold, withdrawn
+		g.sound = !slices.ContainsFunc(live, func(c holdCopy) bool { return c.Doubtful || !sameGrant(grantOf(r, c.Hold), grantOf(r, g.hold)) })
+	}
+	if count := g.toCount(live); !slices.EqualFunc(count, g.assumed, sameGrant) {
+		l.assume(g, count, live)
+	}
+}
+
+// toCount returns what to count for some live holds. A grant is counted in all its pools as soon as one
+// has it, which keeps its place in the queue. One that is to be cancelled counts only where it is held.
+func (g *pendingGrant) toCount(live []holdCopy) (count []*scheduler.Grant) {
+	for _, c := range live {
+		grant := grantOf(g.request, c.Hold)
+		if (!g.sound || g.withdrawn) && c.Claim == "" { // A pod's part of a claim needs its whole mark.
+			grant.Seats = slices.DeleteFunc(slices.Clone(c.Seats), func(part v1.Grant) bool { return part.Pool != c.pool.name })
 		}
-		d.addHold(pool, r, &hold)
-		if d.Attempts[r.UID].Failing || hold.Doubtful {
-			pool.stuck[r.Namespace]++
-		} else {
-			healthy++
-		}
-	}
-	if healthy <= lowWater {
-		pool.openings = batchSize - healthy
-	}
-	pool.urgent = c.object.Status.Ledger.Stamp == ""
-	return pool
-}
-
-func (d *round) addHold(pool *draft, r *Request, hold *v1.Hold) {
-	pool.add(hold)
-	pool.holds = append(pool.holds, *hold)
-	if d.flights[r.UID] == nil || hold.Doubtful {
-		d.flights[r.UID] = &flight{r, hold}
-	}
-}
-
-// grant adds a hold to those of its pools that lack it.
-func (d *round) grant(r *Request, hold *v1.Hold, pools []string) {
-	for _, name := range pools {
-		pool := d.drafts[name]
-		d.addHold(pool, r, hold)
-		pool.openings--
-		pool.urgent = true
-	}
-}
-
-// advanceFlights publishes each hold that all its pools have stored. One that only some have is
-// completed if it still fits, and cancelled if not, so nothing stays half held.
-func (d *round) advanceFlights() {
-	stored := d.book.storedHolds()
-	for _, f := range slices.SortedFunc(maps.Values(d.flights), func(a, b *flight) int { return queueOrder(a.request, b.request) }) {
-		lacking, sound := stored.lacking(f.hold)
-		attempt := d.Attempts[f.request.UID]
-		sound = sound && !attempt.Hopeless && d.book.claimStands(f.request)
-		switch {
-		case sound && len(lacking) > 0 && d.completable(f, lacking):
-			d.grant(f.request, f.hold, lacking)
-		case attempt.Busy:
-		case sound && len(lacking) == 0:
-			d.decision.Writes = append(d.decision.Writes, publication(f.request, f.hold, d.Now))
-		default:
-			d.decision.Writes = append(d.decision.Writes, Write{Purpose: Cancel, Request: f.request, Pools: SeatsOf(f.hold.Seats).Pools()})
-		}
-	}
-}
-
-// claimStands reports whether r, if it is a pod on a claim, still has a claim to start on.
-func (b *Book) claimStands(r *Request) bool {
-	if r.Claim == "" {
-		return true
-	}
-	claim := b.claimOf(r)
-	return claim != nil && claim.granted()
-}
-
-func (d *round) completable(f *flight, lacking []string) bool {
-	for _, name := range lacking {
-		if pool := d.drafts[name]; pool == nil || len(pool.holds) >= v1.MaxHolds {
-			return false
-		}
-	}
-	a, verdict := d.verdict(f.request)
-	return verdict.Fits && a.account == accountOf(f.hold) && slices.Equal(a.seats, SeatsOf(f.hold.Seats))
-}
-
-func publication(r *Request, hold *v1.Hold, now time.Time) Write {
-	seats := SeatsOf(hold.Seats)
-	w := Write{Purpose: Publish, Request: r, Pools: seats.Pools()}
-	if r.Kind == v1.KindClaim {
-		w.Status = r.answer(v1.PhaseGranted, hold.Seats, grantedNotice(r, seats), now)
-	} else {
-		w.Mark = &v1.Mark{Seats: seats, Subject: hold.Subject, At: metav1.NewTime(now)}
-	}
-	return w
-}
-
-// holdIndex finds the stored holds of any pool by request.
-type holdIndex struct {
-	book   *Book
-	byPool map[string]map[heldVersion]*v1.Hold
-}
-
-type heldVersion struct{ uid, version string }
-
-func (b *Book) storedHolds() holdIndex {
-	return holdIndex{b, map[string]map[heldVersion]*v1.Hold{}}
-}
-
-func (x holdIndex) in(pool string) map[heldVersion]*v1.Hold {
-	if object := x.book.Pool(pool); x.byPool[pool] == nil && object != nil {
-		holds := object.Status.Ledger.Holds
-		x.byPool[pool] = make(map[heldVersion]*v1.Hold, len(holds))
-		for i := range holds {
-			x.byPool[pool][heldVersion{string(holds[i].UID), holds[i].ResourceVersion}] = &holds[i]
+		if !slices.ContainsFunc(count, func(other *scheduler.Grant) bool { return sameGrant(grant, other) }) {
+			count = append(count, grant)
 		}
 	}
-	return x.byPool[pool]
+	return count
 }
 
-// lacking returns the pools that have yet to store a hold. It is false if the hold can never be
-// published, because it is doubtful or a pool has stored another for the same request.
-func (x holdIndex) lacking(hold *v1.Hold) ([]string, bool) {
-	var lacking []string
-	for _, part := range hold.Seats {
-		other := x.in(part.Pool)[heldVersion{string(hold.UID), hold.ResourceVersion}]
-		if other == nil {
-			lacking = append(lacking, part.Pool)
-		} else if other.Doubtful || other.Subject != hold.Subject || !slices.Equal(SeatsOf(other.Seats), SeatsOf(hold.Seats)) {
-			return nil, false
+func (l *Ledger) assume(g *pendingGrant, count []*scheduler.Grant, live []holdCopy) {
+	for _, grant := range count {
+		l.snapshot.Assume(grant)
+	}
+	for _, grant := range g.assumed {
+		l.snapshot.Forget(grant)
+	}
+	for _, p := range g.pools {
+		delete(p.grants, g)
+		l.due[p] = true
+	}
+	g.assumed, g.pools = count, nil
+	for _, c := range live {
+		for _, part := range c.Seats {
+			if p := l.pool(part.Pool); !p.grants[g] {
+				g.pools, p.grants[g], l.due[p] = append(g.pools, p), true, true
+			}
 		}
 	}
-	return lacking, !hold.Doubtful
+}
+
+func grantOf(r *Request, hold *v1.Hold) *scheduler.Grant {
+	return &scheduler.Grant{Request: r.Request, Subject: hold.Subject, Seats: hold.Seats}
+}
+
+func sameGrant(a, b *scheduler.Grant) bool {
+	return a.Request == b.Request && a.Subject == b.Subject &&
+		slices.EqualFunc(a.Seats, b.Seats, func(a, b v1.Grant) bool { return a.Pool == b.Pool && a.Seats == b.Seats })
+}
+
+// grantsThat returns some of a pool's pending grants, in queue order.
+func (p *pool) grantsThat(match func(*pendingGrant) bool) (grants []*pendingGrant) {
+	for g := range p.grants {
+		if match(g) {
+			grants = append(grants, g)
+		}
+	}
+	slices.SortFunc(grants, func(a, b *pendingGrant) int { return scheduler.QueueOrder(a.request.Request, b.request.Request) })
+	return grants
 }

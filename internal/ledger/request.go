@@ -1,99 +1,119 @@
 package ledger
 
 import (
-	"cmp"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
+	corev1 "k8s.io/api/core/v1"
 
 	v1 "seatgate.dev/seatgate/api/v1"
+	"seatgate.dev/seatgate/internal/scheduler"
 )
 
-// Request is what the rules need of one version of a claim or a pod.
+// Request is one version of a claim or a pod.
 type Request struct {
-	v1.RequestRef
-	UID     types.UID
+	*scheduler.Request
 	Version string
-	Created time.Time
+	// Unwatched is true for a pod that lacks the managed label. It is counted, and never written to.
+	Unwatched bool
 
-	Subject string
-	// Claim is the claim that a pod runs on. Such a pod wants no seats of its own.
-	Claim string
-	// Priority is a pod's own. A Book fills in a claim's from its PriorityClass.
-	Priority int32
-	Wants    Seats
-	// Has is a claim's grant, a running pod's own seats, or the mark of a pod on a claim.
-	Has Seats
-	// GrantedAt is when it got what it has, if that is on record.
-	GrantedAt time.Time
+	claim *claimState
+	// claimPools is a pod's ClaimPoolsAnnotation, if it has one.
+	claimPools *string
 
-	// Asking is true while the request needs a decision.
-	Asking bool
-	// Running is true for a pod that is past its gate and has not ended.
-	Running bool
-	// FailFast is true for a request that would rather be denied than wait.
-	FailFast bool
-	// Told is the answer that stands on the object now.
-	Told Notice
+	// seen and seenRound are when the Ledger first saw the object, at any version.
+	seen      time.Time
+	seenRound uint64
+	attempt   *attempt
 
-	invalid string
-	rollout rollout
-	claim   *claimState
-	// seen is when the Book first saw the request, on the caller's clock.
-	seen time.Time
-	line *line
+	// trackedIn are the pools whose to-do lists may have it.
+	trackedIn []*pool
+	// confirming is the write that waits for its pools to be stored, and since which round.
+	confirming      Purpose
+	confirmingSince uint64
+	// freeing is true while a claim is on its way to giving seats back.
+	freeing bool
+	// preparing is a pod's admission, while its claimPools are brought up to date.
+	preparing *scheduler.Grant
 }
 
-func newRequest(kind v1.RequestKind, object *metav1.ObjectMeta) *Request {
-	return &Request{
-		RequestRef: v1.RequestRef{Kind: kind, Namespace: object.Namespace, Name: object.Name},
-		UID:        object.UID,
-		Version:    object.ResourceVersion,
-		Created:    object.CreationTimestamp.Time,
+// FromPod reads a pod.
+func FromPod(pod *corev1.Pod) *Request {
+	r := &Request{Request: scheduler.FromPod(pod), Version: pod.ResourceVersion}
+	if pools, ok := pod.Annotations[v1.ClaimPoolsAnnotation]; ok && r.Asking {
+		r.claimPools = &pools
 	}
+	return r
 }
 
-// Pools returns the pools that the request names or holds seats in. A pod that waits on a claim
-// has none.
-func (r *Request) Pools() []string {
-	if len(r.Wants) > 0 {
-		return r.Wants.Pools()
-	}
-	return r.Has.Pools()
-}
-
-// Waited returns how long a request in a Book has existed. Its creation time is cut to the second,
-// so the Book's own first sight of it is the better measure unless that came much later.
+// Waited returns how long a request in a Ledger has existed. Its creation time is cut to the second,
+// so the Ledger's own first sight of it is the better measure unless that came much later.
 func (r *Request) Waited(now time.Time) time.Duration {
 	return max(now.Sub(r.seen), now.Sub(r.Created)-time.Second)
 }
 
-// heldBy reports whether hold was decided on this very version of the request.
-func (r *Request) heldBy(hold *v1.Hold) bool {
-	return r != nil && r.UID == hold.UID && r.Version == hold.ResourceVersion
+func (r *Request) ownPools() []string {
+	if r == nil {
+		return nil
+	}
+	return r.Pools()
 }
 
-// growing reports whether r is a granted claim that asks for more.
-func (r *Request) growing() bool {
-	return r.Asking && len(r.Has) > 0
+// inherit carries over what the Ledger knows of an object from the version that r replaces. A new
+// version gets a fresh start with its writes, unless one is in flight and may be what made it.
+func (l *Ledger) inherit(r, old *Request) {
+	if old == nil || old.UID != r.UID {
+		old = &Request{seen: l.now, seenRound: l.round}
+	}
+	r.seen, r.seenRound = old.seen, old.seenRound
+	if old.attempt != nil && old.attempt.inFlight {
+		r.attempt = old.attempt
+		l.snapshot.Suspend(r.Request, r.attempt.refused)
+	}
+	if r.claim != nil {
+		r.claim.lease.inherit(old.claim, r.claim.status.Renewal, l.now)
+	}
 }
 
-// queueOrder is priority, then age, then name. It is the same in every pool, which is why requests
-// on several pools cannot wait on each other in a circle.
-func queueOrder(a, b *Request) int {
-	if a.Priority != b.Priority {
-		return cmp.Compare(b.Priority, a.Priority)
+// track puts a request on the to-do lists for the writes, other than a grant, that it may need.
+func (l *Ledger) track(r *Request) {
+	if r == nil {
+		return
 	}
-	if byAge := a.Created.Compare(b.Created); byAge != 0 {
-		return byAge
+	l.unlist(r)
+	l.leaseTimers.Set(r, l.leaseDeadline(r))
+	resize := r.claim != nil && l.needsResize(r)
+	if !r.Asking && !resize {
+		return
 	}
-	return nameOrder(a, b)
+	r.trackedIn = l.poolsNamed(l.snapshot.PoolsOf(r.Request))
+	for _, p := range r.trackedIn {
+		l.due[p] = true
+		if resize {
+			p.resizes.Set(r, atOnce)
+		}
+		if r.Asking && r.FailFast {
+			p.denials.Set(r, atOnce)
+		}
+	}
+	l.setFreeing(r, resize && !r.failing() && l.shrinking(r))
+	if r.Asking {
+		r.trackedIn[0].reasons.Set(r, l.reasonDue(r))
+	}
 }
 
-func nameOrder(a, b *Request) int {
-	if a.Name != b.Name {
-		return cmp.Compare(a.Name, b.Name)
+func (l *Ledger) unlist(r *Request) {
+	l.setFreeing(r, false)
+	for _, p := range r.trackedIn {
+		l.due[p] = true
+		p.resizes.Remove(r)
+		p.denials.Remove(r)
+		p.reasons.Remove(r)
 	}
-	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind))
+	r.trackedIn = nil
+}
+
+func (l *Ledger) untrack(r *Request) {
+	l.unlist(r)
+	l.leaseTimers.Remove(r)
+	l.retryTimers.Remove(r)
 }

@@ -1,144 +1,78 @@
 package ledger
 
 import (
-	"maps"
-	"math"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "seatgate.dev/seatgate/api/v1"
+	"seatgate.dev/seatgate/internal/scheduler"
 )
 
-// tidy brings the marks and the status of the round's claims in line with what they ask for.
-func (d *round) tidy() {
-	var claims []*Request
-	for _, name := range d.Pools {
-		if p := d.book.pools[name]; p != nil {
-			for f := range p.untidy {
-				if f.claim.Wants[0].Pool == name && !d.halted(f.claim.Wants.Pools()) {
-					claims = append(claims, f.claim)
-				}
-			}
+// needsResize reports whether a claim's status or its pods' marks may need a write that is no grant.
+func (l *Ledger) needsResize(claim *Request) bool {
+	return l.shrinking(claim) || l.unacknowledged(claim) || l.snapshot.HasMarksToChange(claim.Request)
+}
+
+func (l *Ledger) shrinking(claim *Request) bool {
+	return claim.Granted() && claim.Has.Exceeds(claim.Wants)
+}
+
+// unacknowledged reports whether a claim has all it asks for, and its status does not say so yet.
+func (l *Ledger) unacknowledged(claim *Request) bool {
+	return claim.Granted() && !claim.Asking && claim.LastReason != l.snapshot.GrantedReason(claim.Request)
+}
+
+func (l *Ledger) setFreeing(claim *Request, freeing bool) {
+	for _, p := range claim.trackedIn {
+		if freeing && !claim.freeing {
+			p.freeing++
+		} else if !freeing && claim.freeing {
+			p.freeing--
+			l.due[p] = true
 		}
 	}
-	slices.SortFunc(claims, nameOrder)
-	for _, claim := range claims {
-		d.tidyFamily(d.book.familyOf(claim))
+	claim.freeing = freeing
+}
+
+// resize takes one step towards what a claim asks for. Each mark is lowered once, and then the status.
+// The pods' parts keep the rest counted until they end, with no further write.
+func (l *Ledger) resize(_ *pool, claim *Request) {
+	if g := l.grants[claim.RequestRef]; g != nil && g.request != nil {
+		return
+	}
+	marking := l.changeMarks(claim)
+	stalled := slices.ContainsFunc(claim.trackedIn, func(p *pool) bool { return p.setAside })
+	l.setFreeing(claim, !stalled && (marking || l.shrinking(claim) && !claim.failing()))
+	switch seats := claim.Has.AtMost(claim.Wants); {
+	case marking || claim.trackedIn[0].inFlight[Resize] >= writeBudget:
+	case l.shrinking(claim) && !l.confirmed(claim, Resize):
+	case l.shrinking(claim) || l.unacknowledged(claim):
+		l.write(l.restatement(claim, seats))
 	}
 }
 
-// tidyFamily takes one step. Marks go down before the status does, so that the status never shows
-// fewer seats than are counted.
-func (d *round) tidyFamily(f *family) {
-	claim := f.claim
-	needed, settled := d.neededBy(claim)
-	switch {
-	case d.flights[claim.UID] != nil:
-	case !settled:
-		d.freeing(claim, claim.Has.exceeds(claim.Wants))
-	case f.unmarked > 0 || f.markedAbove(needed):
-		progress := d.remark(f, needed)
-		if d.freeing(claim, progress); !progress {
-			d.acknowledge(claim)
+// changeMarks reports whether some marks are still to be changed. Those of pods whose writes fail do
+// not count: they keep their seats counted, and must not stop the rest.
+func (l *Ledger) changeMarks(claim *Request) (underWay bool) {
+	for running, seats := range l.snapshot.MarksToChange(claim.Request) {
+		pod := l.requests[running.RequestRef]
+		underWay = underWay || !pod.failing()
+		if claim.trackedIn[0].inFlight[Mark] >= writeBudget || !pod.busy() && !l.confirmed(claim, Mark) {
+			return true
 		}
-	case claim.granted() && !slices.Equal(claim.Has, claim.Has.atMost(needed)):
-		d.freeing(claim, !d.Attempts[claim.UID].Failing)
-		if d.spend(&d.chores, claim) {
-			d.confirm(d.restatement(Resize, claim, claim.Has.atMost(needed)))
-		}
-	default:
-		d.acknowledge(claim)
+		mark := &v1.Mark{Seats: seats, Subject: claim.Subject, At: metav1.NewTime(pod.GrantedAt)}
+		l.write(Write{Purpose: Mark, Request: pod, Pools: claim.Pools(), Mark: mark})
 	}
-}
-
-// freeing notes whether a claim is on its way to giving seats back, so that nobody is denied them.
-func (d *round) freeing(claim *Request, underWay bool) {
-	for _, part := range claim.Wants {
-		if pool := d.drafts[part.Pool]; pool != nil && underWay {
-			pool.freeing = true
-		}
-	}
-}
-
-// neededBy returns what a claim asks for, raised to what its running pods take, in those of its
-// pools that exist. It is false while a pod's hold may still be published with a higher mark.
-func (d *round) neededBy(claim *Request) (Seats, bool) {
-	var needed Seats
-	a := claimAccount(claim)
-	for _, part := range claim.Wants {
-		c := d.count(part.Pool)
-		if c == nil {
-			continue
-		}
-		for uid := range c.heldPods[a] {
-			if !d.Attempts[uid].Failing {
-				return nil, false
-			}
-		}
-		part.Seats = max(part.Seats, c.seatsFor(c.podsOn(a, "")))
-		needed = append(needed, part)
-	}
-	return needed, true
-}
-
-// remark lowers the marks that are above needed, and marks the pods that have none. It reports
-// whether that is getting anywhere.
-func (d *round) remark(f *family, needed Seats) bool {
-	progress := false
-	for _, pod := range slices.SortedFunc(maps.Values(f.running), nameOrder) {
-		seats := pod.Has
-		if len(seats) == 0 {
-			seats = d.takenByPods(f.claim)
-		} else if pod.Subject == f.claim.Subject {
-			seats = seats.atMost(needed)
-		}
-		if slices.Equal(seats, pod.Has) {
-			continue
-		}
-		progress = progress || !d.Attempts[pod.UID].Failing
-		if d.spend(&d.chores, pod) {
-			mark := &v1.Mark{Seats: seats, Subject: f.claim.Subject, At: metav1.NewTime(pod.GrantedAt)}
-			d.confirm(Write{Purpose: Resize, Request: pod, Pools: f.claim.Wants.Pools(), Mark: mark})
-		}
-	}
-	return progress
-}
-
-// takenByPods returns the mark for a pod that got past the gate without one: its claim's grant, or
-// else the part of the claim that its running pods fill. More would let the claim be granted seats that
-// no pool has given. It is nil while a pool is missing.
-func (d *round) takenByPods(claim *Request) Seats {
-	pods, places := int64(0), int64(math.MaxInt64)
-	for _, part := range claim.Wants {
-		c := d.count(part.Pool)
-		if c == nil {
-			return nil
-		}
-		pods = max(pods, c.podsOn(claimAccount(claim), ""))
-		places = min(places, int64(part.Seats)*int64(c.terms.PodsPerSeat))
-	}
-	taken := slices.Clone(claim.Wants)
-	for i, part := range claim.Wants {
-		share := (int64(part.Seats)*min(pods, places) + places - 1) / places
-		taken[i].Seats = max(int32(share), d.count(part.Pool).seatsFor(pods), min(part.Seats, claim.Has.In(part.Pool)))
-	}
-	return taken
-}
-
-func (d *round) acknowledge(claim *Request) {
-	if claim.granted() && claim.unacknowledged() && d.spend(&d.chores, claim) {
-		d.follow(d.restatement(Tell, claim, claim.Has))
-	}
+	return underWay
 }
 
 // restatement returns the write that leaves a granted claim with seats. One that is growing in
-// another pool keeps its conditions, which the queue answers for.
-func (d *round) restatement(purpose Purpose, claim *Request, seats Seats) Write {
-	w := Write{Purpose: purpose, Request: claim, Pools: claim.Wants.Pools(), Status: claim.statusWith(claim.grantsFor(seats))}
+// another pool keeps its conditions, which say why it waits.
+func (l *Ledger) restatement(claim *Request, seats scheduler.Seats) Write {
+	w := Write{Purpose: Resize, Request: claim, Status: claim.statusWith(claim.grantsFor(seats, nil))}
 	if !claim.Asking {
-		w.Notice = grantedNotice(claim, seats)
-		w.Status = claim.answer(v1.PhaseGranted, w.Status.Granted, w.Notice, d.Now)
+		w.Status = l.answer(claim, v1.PhaseGranted, w.Status.Granted, l.snapshot.GrantedReason(claim.Request))
 	}
 	return w
 }

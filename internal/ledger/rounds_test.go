@@ -3,80 +3,64 @@ package ledger_test
 import (
 	"cmp"
 	"encoding/json"
-	"slices"
-	"strconv"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	v1 "seatgate.dev/seatgate/api/v1"
 	"seatgate.dev/seatgate/internal/ledger"
 )
 
-// settle runs rounds until there is nothing left to do.
-func (w *world) settle() {
+// settle runs rounds for the rest of this second, and only when the Ledger has cause for one.
+func (w *world) settle(inFlight bool) {
+	late := w.heldBack
+	w.heldBack = nil
+	for _, write := range late {
+		w.write(write)
+	}
 	for range 100 {
-		if !w.round() {
+		plan := w.ledger.Round()
+		if w.carryOut(&plan, inFlight) {
+			continue
+		}
+		if plan.Wake.IsZero() || plan.Wake.Sub(w.now) >= time.Second {
 			return
 		}
+		w.ledger.SetTime(plan.Wake)
 	}
 	w.t.Fatalf("the ledger never comes to rest:\n%s", w.describe())
 }
 
-// round decides once on every pool that needs it, and reports whether there was one.
-func (w *world) round() bool {
-	w.endLeases()
-	due := w.book.TakeChanged()
-	for _, name := range sortedKeys(w.wakes) {
-		if wake := w.wakes[name]; !wake.IsZero() && !wake.After(w.now) {
-			due = append(due, name)
-		}
+// carryOut makes the calls of a plan, and reports whether there was one.
+func (w *world) carryOut(plan *ledger.Plan, inFlight bool) bool {
+	for _, stopped := range plan.Panics {
+		w.t.Fatal(stopped.Err)
 	}
-	slices.Sort(due)
-	var decided []string
-	for _, name := range due {
-		if !slices.Contains(decided, name) {
-			linked := w.book.Linked(name)
-			decided = append(decided, linked...)
-			w.decide(linked)
-		}
+	for _, commit := range plan.Commits {
+		w.editPool(commit.Pool.Name, func(pool *v1.SeatPool) { pool.Status = commit.Status })
+		w.ledger.Committed(commit, nil)
 	}
-	return len(due) > 0
-}
-
-func (w *world) endLeases() {
-	for _, key := range sortedKeys(w.claims) {
-		r := w.book.Request(v1.RequestRef{Kind: v1.KindClaim, Namespace: w.claims[key].Namespace, Name: w.claims[key].Name})
-		if end, leased := r.LeaseEnd(); leased && !end.After(w.now) {
-			w.write(r.EndLease(w.now))
-		}
-	}
-}
-
-func (w *world) decide(pools []string) {
-	decision := w.book.Decide(ledger.Round{Now: w.now, Pools: pools})
-	for _, name := range pools {
-		w.wakes[name] = decision.Wake
-	}
-	for _, d := range decision.Pools {
-		if d.Changed || d.Urgent {
-			d.Status.Ledger.Stamp = "stamp-" + strconv.Itoa(w.version)
-			w.editPool(d.Pool.Name, func(pool *v1.SeatPool) { pool.Status = d.Status })
-		}
-	}
-	for _, write := range slices.Concat(decision.Writes, decision.Following) {
-		if write.Purpose == ledger.Publish && w.aroundGrant != nil {
-			w.aroundGrant(write.Request, func() { w.write(write) })
+	for _, write := range plan.Writes {
+		if inFlight && write.Purpose == ledger.Publish {
+			w.heldBack = append(w.heldBack, write)
 		} else {
 			w.write(write)
 		}
 	}
+	if plan.Recount != nil {
+		w.ledger.Recounted(plan.Recount, nil)
+	}
+	return len(plan.Commits)+len(plan.Writes) > 0 || plan.Recount != nil
 }
 
 // write changes a request, if that is still at the version that was decided on.
 func (w *world) write(write ledger.Write) {
-	r := write.Request
-	switch current := w.book.Request(r.RequestRef); {
-	case current == nil || current.Version != r.Version:
+	var err error
+	switch r := write.Request; {
+	case w.ledger.Request(r.RequestRef) != r:
+		err = apierrors.NewConflict(schema.GroupResource{}, r.Name, nil)
 	case write.Purpose == ledger.Collect:
 		w.deleteRequest(r.Kind, r.Namespace, r.Name)
 	case r.Kind == v1.KindPod:
@@ -84,6 +68,7 @@ func (w *world) write(write ledger.Write) {
 	default:
 		w.editClaim(r.Namespace, r.Name, func(claim *v1.SeatClaim) { claim.Status = *cmp.Or(write.Status, &claim.Status) })
 	}
+	w.ledger.Written(write, err)
 }
 
 func (w *world) writePod(pod *corev1.Pod, write ledger.Write) {
@@ -94,8 +79,11 @@ func (w *world) writePod(pod *corev1.Pod, write ledger.Write) {
 		}
 		pod.Annotations[v1.GrantAnnotation] = string(mark)
 	}
-	if write.Notice.Reason != "" {
-		pod.Annotations[v1.WaitingAnnotation] = write.Notice.String()
+	if write.Reason.Code != "" {
+		pod.Annotations[v1.WaitingAnnotation] = write.Reason.String()
+	}
+	if write.ClaimPools != nil {
+		pod.Annotations[v1.ClaimPoolsAnnotation] = *write.ClaimPools
 	}
 	if write.Purpose == ledger.Publish {
 		pod.Spec.SchedulingGates = nil

@@ -2,7 +2,9 @@ package ledger_test
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,16 +17,16 @@ import (
 	"sigs.k8s.io/yaml"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/ledger"
+	"seatgate.dev/seatgate/internal/scheduler"
 )
 
 // TestScenarios plays each file of testdata/. A block is one instant: some changes, then "----", then
 // what the ledger has made of them. Objects that look as they did before are left out.
 //
-//	do [at=TIME | after=DURATION] [rounds=N] [why]
+//	do [at=TIME | after=DURATION] [in-flight] [why]
 //
-// The clock moves a second unless at or after says otherwise. rounds stops early, with grants in
-// flight. why adds the messages. The changes are:
+// The clock moves a second unless at or after says otherwise. in-flight leaves grants committed and
+// not yet published. why adds the messages. The changes are:
 //
 //	pool NAME {spec}        claim NS/NAME {spec}     pod NS/NAME {seats, claim, subject, ...}
 //	report NAME {spec}      namespace NAME {labels}  class NAME {value, globalDefault}
@@ -39,16 +41,8 @@ func TestScenarios(t *testing.T) {
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
 			before := w.state()
 			w.now = instantOf(t, d, w.now)
-			for line := range strings.Lines(d.Input) {
-				w.change(strings.TrimSpace(line))
-			}
-			var rounds int
-			if !d.MaybeScanArgs(t, "rounds", &rounds) {
-				w.settle()
-			}
-			for range rounds {
-				w.round()
-			}
+			w.apply(slices.Collect(strings.Lines(d.Input)))
+			w.settle(d.HasArg("in-flight"))
 			return difference(before, w.state(), d.HasArg("why"))
 		})
 	})
@@ -72,6 +66,20 @@ func instantOf(t *testing.T, d *datadriven.TestData, now time.Time) time.Time {
 	return now.Add(step)
 }
 
+// apply makes some changes. New pods are seen a second early, so one that waits is told why at once.
+func (w *world) apply(lines []string) {
+	for _, early := range []bool{true, false} {
+		if w.ledger.SetTime(w.now); early {
+			w.ledger.SetTime(w.now.Add(-time.Second))
+		}
+		for _, line := range lines {
+			if strings.HasPrefix(line, "pod ") == early {
+				w.change(strings.TrimSpace(line))
+			}
+		}
+	}
+}
+
 func (w *world) change(line string) {
 	head, spec, _ := strings.Cut(line, " {")
 	words := strings.Fields(head)
@@ -82,8 +90,8 @@ func (w *world) change(line string) {
 		"claim":        func() { w.setClaim(namespace, name, parse[v1.SeatClaimSpec](w, spec)) },
 		"pod":          func() { w.setPod(namespace, name, parse[podSpec](w, spec)) },
 		"report":       func() { w.setReport(target, parse[v1.SeatReportSpec](w, spec)) },
-		"namespace":    func() { w.setNamespace(target, parse[labels.Set](w, spec)) },
-		"class":        func() { w.setClass(target, parse[ledger.PriorityClass](w, spec)) },
+		"namespace":    func() { w.ledger.SetNamespace(target, parse[labels.Set](w, spec)) },
+		"class":        func() { w.ledger.SetPriorityClass(target, parse[scheduler.PriorityClass](w, spec)) },
 		"delete pool":  func() { w.deletePool(target) },
 		"delete claim": func() { w.deleteRequest(v1.KindClaim, namespace, name) },
 		"delete pod":   func() { w.deleteRequest(v1.KindPod, namespace, name) },
@@ -188,8 +196,10 @@ func lookOfClaim(status *v1.SeatClaimStatus) (l look) {
 
 func lookOfPod(pod *corev1.Pod) (l look) {
 	l.summary = cmp.Or(string(pod.Status.Phase), "gated")
-	if running(pod) {
-		l.summary = "running with " + ledger.Seats(markOf(pod).Seats).String()
+	if len(pod.Spec.SchedulingGates) == 0 && pod.Status.Phase == "" {
+		var mark v1.Mark
+		_ = json.Unmarshal([]byte(pod.Annotations[v1.GrantAnnotation]), &mark) // No mark reads as no seats.
+		l.summary = "running with " + scheduler.Seats(mark.Seats).String()
 	}
 	if pod.DeletionTimestamp != nil {
 		l.summary += ", terminating"

@@ -3,51 +3,41 @@ package ledger_test
 import (
 	"cmp"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strconv"
+	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
 	v1 "seatgate.dev/seatgate/api/v1"
 	"seatgate.dev/seatgate/internal/ledger"
 )
 
-type failer interface {
-	Fatalf(format string, args ...any)
-}
-
-// A world is a cluster in memory with a perfect controller: its Book sees every change at once, and
-// no write fails. Like the real one, it decides only on pools that the Book says have changed or are
-// due. Requests are keyed by "namespace/name".
+// A world is a cluster in memory with a perfect controller: its Ledger sees every change at once, and
+// no write fails. Requests are keyed by "namespace/name".
 type world struct {
-	t       failer
+	t       *testing.T
 	now     time.Time
 	version int
 
-	pools      map[string]*v1.SeatPool
-	reports    map[string]*v1.SeatReport
-	claims     map[string]*v1.SeatClaim
-	pods       map[string]*corev1.Pod
-	namespaces map[string]labels.Set
-	classes    map[string]ledger.PriorityClass
+	pools  map[string]*v1.SeatPool
+	claims map[string]*v1.SeatClaim
+	pods   map[string]*corev1.Pod
 
-	book  *ledger.Book
-	wakes map[string]time.Time
-	// aroundGrant, if set, is given each publication and must call it.
-	aroundGrant func(r *ledger.Request, publish func())
+	ledger *ledger.Ledger
+	// heldBack are the publishes that are still in flight.
+	heldBack []ledger.Write
 }
 
-func newWorld(t failer) *world {
+func newWorld(t *testing.T) *world {
+	now := time.Date(2027, time.January, 4, 9, 0, 0, 0, time.UTC)
 	return &world{
-		t: t, now: time.Date(2027, time.January, 4, 9, 0, 0, 0, time.UTC),
-		pools: map[string]*v1.SeatPool{}, reports: map[string]*v1.SeatReport{},
-		claims: map[string]*v1.SeatClaim{}, pods: map[string]*corev1.Pod{},
-		namespaces: map[string]labels.Set{}, classes: map[string]ledger.PriorityClass{},
-		book: ledger.NewBook(), wakes: map[string]time.Time{},
+		t: t, now: now, ledger: ledger.New(now, rand.New(rand.NewPCG(1, 1)).Uint64),
+		pools: map[string]*v1.SeatPool{}, claims: map[string]*v1.SeatClaim{}, pods: map[string]*corev1.Pod{},
 	}
 }
 
@@ -64,7 +54,7 @@ func (w *world) store(object *metav1.ObjectMeta) {
 	}
 }
 
-// edited returns a changed copy of an object, or of an empty one, since the Book keeps the original.
+// edited returns a changed copy of an object, or of an empty one, since the Ledger keeps the original.
 func edited[T any, P interface {
 	*T
 	DeepCopy() *T
@@ -79,7 +69,7 @@ func (w *world) editPool(name string, change func(*v1.SeatPool)) {
 	pool.Name = name
 	w.store(&pool.ObjectMeta)
 	w.pools[name] = pool
-	w.book.SetPool(pool)
+	w.ledger.SetPool(pool)
 }
 
 func (w *world) editClaim(namespace, name string, change func(*v1.SeatClaim)) {
@@ -87,7 +77,7 @@ func (w *world) editClaim(namespace, name string, change func(*v1.SeatClaim)) {
 	claim.Namespace, claim.Name = namespace, name
 	w.store(&claim.ObjectMeta)
 	w.claims[keyOf(namespace, name)] = claim
-	w.book.SetRequest(ledger.FromClaim(claim), w.now)
+	w.ledger.SetRequest(ledger.FromClaim(claim))
 }
 
 func (w *world) editPod(namespace, name string, change func(*corev1.Pod)) {
@@ -95,12 +85,7 @@ func (w *world) editPod(namespace, name string, change func(*corev1.Pod)) {
 	pod.Namespace, pod.Name = namespace, name
 	w.store(&pod.ObjectMeta)
 	w.pods[keyOf(namespace, name)] = pod
-	w.showPod(pod)
-}
-
-// showPod has the Book see a pod a second ago, so that one that waits is told why at once.
-func (w *world) showPod(pod *corev1.Pod) {
-	w.book.SetRequest(ledger.FromPod(pod), w.now.Add(-time.Second))
+	w.ledger.SetRequest(ledger.FromPod(pod))
 }
 
 // setPool applies a spec, with the API server's defaults.
@@ -130,6 +115,8 @@ type podSpec struct {
 	Priority  int32            `json:"priority"`
 	Fail      bool             `json:"fail"`
 	OtherGate bool             `json:"otherGate"`
+	// Deployment makes it the pod of one, which is a standing holder.
+	Deployment bool `json:"deployment"`
 }
 
 // setPod makes a pod as admission leaves it.
@@ -146,6 +133,10 @@ func (w *world) setPod(namespace, name string, spec podSpec) {
 		if spec.Fail {
 			pod.Annotations[v1.WhenExhaustedAnnotation] = string(v1.WhenExhaustedFail)
 		}
+		if spec.Deployment {
+			pod.OwnerReferences = []metav1.OwnerReference{{Kind: "ReplicaSet", Controller: new(true)}}
+			pod.Spec.RestartPolicy = corev1.RestartPolicyAlways
+		}
 		if spec.OtherGate {
 			pod.Spec.SchedulingGates = append(pod.Spec.SchedulingGates, corev1.PodSchedulingGate{Name: "example.com/quota"})
 		}
@@ -159,23 +150,12 @@ func (w *world) endPod(namespace, name string, phase corev1.PodPhase) {
 // setReport applies a report that was taken now.
 func (w *world) setReport(name string, spec v1.SeatReportSpec) {
 	spec.ObservedAt = v1.NewInstant(w.now)
-	w.reports[name] = &v1.SeatReport{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: spec}
-	w.book.SetReport(w.reports[name])
-}
-
-func (w *world) setNamespace(name string, set labels.Set) {
-	w.namespaces[name] = set
-	w.book.SetNamespace(name, set)
-}
-
-func (w *world) setClass(name string, class ledger.PriorityClass) {
-	w.classes[name] = class
-	w.book.SetPriorityClass(name, class)
+	w.ledger.SetReport(&v1.SeatReport{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: spec})
 }
 
 func (w *world) deletePool(name string) {
 	delete(w.pools, name)
-	w.book.DeletePool(name)
+	w.ledger.DeletePool(name)
 }
 
 func (w *world) deleteRequest(kind v1.RequestKind, namespace, name string) {
@@ -184,5 +164,5 @@ func (w *world) deleteRequest(kind v1.RequestKind, namespace, name string) {
 	} else {
 		delete(w.claims, keyOf(namespace, name))
 	}
-	w.book.DeleteRequest(v1.RequestRef{Kind: kind, Namespace: namespace, Name: name})
+	w.ledger.DeleteRequest(v1.RequestRef{Kind: kind, Namespace: namespace, Name: name})
 }

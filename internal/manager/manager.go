@@ -9,7 +9,6 @@ import (
 
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
-	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	runtimemetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
@@ -89,13 +88,13 @@ func setupSeats(ctx context.Context, mgr manager.Manager) error {
 	if err != nil {
 		return err
 	}
-	counters.Survey = seats.Survey
-	gate := &webhook.Gate{Refusal: seats.Refusal, Refused: counters.Denied}
+	counters.Stats, counters.PendingCalls = seats.Stats, seats.PendingCalls
+	gate := &webhook.Gate{Refusal: seats.Refusal, ClaimPools: seats.ClaimPools, Refused: counters.Denied}
 	mgr.GetWebhookServer().Register(webhook.Path, &admission.Webhook{Handler: gate})
 	return errors.Join(
 		runtimemetrics.Registry.Register(counters),
 		mgr.Add(counters),
-		mgr.AddHealthzCheck("ping", healthz.Ping),
+		mgr.AddHealthzCheck("rounds", seats.Live),
 		mgr.AddReadyzCheck("view", seats.Ready),
 	)
 }

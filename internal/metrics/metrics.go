@@ -9,7 +9,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"seatgate.dev/seatgate/internal/controller"
+	"seatgate.dev/seatgate/internal/ledger"
 )
 
 const (
@@ -20,11 +20,13 @@ const (
 
 // Metrics is a Prometheus collector.
 type Metrics struct {
-	// Survey counts the pools. It must be set before the first scrape.
-	Survey func() []controller.PoolSurvey
+	// Stats counts the pools, and PendingCalls the API calls under way. Both must be set before the first scrape.
+	Stats        func() []ledger.PoolStats
+	PendingCalls func() int
 
 	grants, denials, conflicts, seatSeconds *prometheus.CounterVec
 	waits                                   *prometheus.HistogramVec
+	rounds                                  prometheus.Histogram
 	gauges                                  gauges
 
 	mu sync.Mutex
@@ -46,10 +48,17 @@ func New() *Metrics {
 			Name: "seatgate_wait_seconds", Help: "Time from a request's creation to its grant.",
 			Buckets: []float64{0.01, 0.1, 1, 10, 60, 300, 900, 3600, 4 * 3600, 24 * 3600},
 		}, []string{"pool"}),
+		rounds: prometheus.NewHistogram(prometheus.HistogramOpts{
+			Name: "seatgate_round_duration_seconds", Help: "Time that one round of decisions took, with no API call in it.",
+			Buckets: prometheus.ExponentialBuckets(0.0001, 4, 8),
+		}),
 		gauges: newGauges(),
 		pools:  map[string]map[string]time.Time{},
 	}
 }
+
+// RoundTook records the length of a round.
+func (m *Metrics) RoundTook(d time.Duration) { m.rounds.Observe(d.Seconds()) }
 
 // Granted counts a grant.
 func (m *Metrics) Granted(pool string) {
@@ -95,13 +104,13 @@ func (m *Metrics) open(pool string) map[string]time.Time {
 }
 
 // prune drops the series of pools that do not exist.
-func (m *Metrics) prune(surveys []controller.PoolSurvey) {
+func (m *Metrics) prune(pools []ledger.PoolStats) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	present := map[string]bool{}
-	for i := range surveys {
-		present[surveys[i].Pool.Name] = true
-		m.open(surveys[i].Pool.Name)
+	for i := range pools {
+		present[pools[i].Pool.Name] = true
+		m.open(pools[i].Pool.Name)
 	}
 	for pool := range m.pools {
 		if present[pool] {
@@ -138,14 +147,14 @@ func (*Metrics) NeedLeaderElection() bool { return false }
 
 // Sample charges each namespace for what it holds now, over the time that has elapsed.
 func (m *Metrics) Sample(now time.Time, elapsed time.Duration) {
-	surveys := m.Survey()
-	m.prune(surveys)
+	pools := m.Stats()
+	m.prune(pools)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for i := range surveys {
-		pool := surveys[i].Pool.Name
+	for i := range pools {
+		pool := pools[i].Pool.Name
 		lastHeld := m.open(pool)
-		for namespace, seats := range surveys[i].ByNamespace {
+		for namespace, seats := range pools[i].ByNamespace {
 			m.seatSeconds.WithLabelValues(pool, namespace).Add(float64(seats) * elapsed.Seconds())
 			lastHeld[namespace] = now
 		}
@@ -163,12 +172,14 @@ func (*Metrics) Describe(chan<- *prometheus.Desc) {}
 
 // Collect implements prometheus.Collector.
 func (m *Metrics) Collect(out chan<- prometheus.Metric) {
-	surveys := m.Survey()
-	m.prune(surveys)
-	for i := range surveys {
-		m.gauges.collect(&surveys[i], out)
+	pools := m.Stats()
+	m.prune(pools)
+	for i := range pools {
+		m.gauges.collect(&pools[i], out)
 	}
 	for _, vector := range m.vectors() {
 		vector.Collect(out)
 	}
+	m.rounds.Collect(out)
+	out <- prometheus.MustNewConstMetric(m.gauges.pendingWrites, prometheus.GaugeValue, float64(m.PendingCalls()))
 }

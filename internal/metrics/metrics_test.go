@@ -11,24 +11,25 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/controller"
 	"seatgate.dev/seatgate/internal/ledger"
 	"seatgate.dev/seatgate/internal/metrics"
+	"seatgate.dev/seatgate/internal/scheduler"
 )
 
 var nine = time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC)
 
-// surveying returns metrics that read the pools from a variable.
-func surveying(pools *[]controller.PoolSurvey) *metrics.Metrics {
+// reading returns metrics that read the pools from a variable.
+func reading(pools *[]ledger.PoolStats) *metrics.Metrics {
 	m := metrics.New()
-	m.Survey = func() []controller.PoolSurvey { return *pools }
+	m.Stats = func() []ledger.PoolStats { return *pools }
+	m.PendingCalls = func() int { return 0 }
 	return m
 }
 
-func pool(name string, byNamespace map[string]int64) controller.PoolSurvey {
-	return controller.PoolSurvey{
+func pool(name string, byNamespace map[string]int64) ledger.PoolStats {
+	return ledger.PoolStats{
 		Pool:    &v1.SeatPool{ObjectMeta: metav1.ObjectMeta{Name: name}},
-		Summary: ledger.Summary{ByNamespace: byNamespace},
+		Summary: scheduler.Summary{ByNamespace: byNamespace},
 	}
 }
 
@@ -50,8 +51,8 @@ func expectSeries(t *testing.T, m *metrics.Metrics, name string, want ...string)
 }
 
 func TestADeletedPoolTakesAllItsSeriesAndNoOthers(t *testing.T) {
-	pools := []controller.PoolSurvey{pool("solver", map[string]int64{"cae": 3}), pool("mesher", nil)}
-	m := surveying(&pools)
+	pools := []ledger.PoolStats{pool("solver", map[string]int64{"cae": 3}), pool("mesher", nil)}
+	m := reading(&pools)
 	m.Granted("solver")
 	m.Waited("solver", time.Minute)
 	m.Denied([]string{"solver"}, v1.ReasonPoolExhausted)
@@ -69,16 +70,16 @@ func TestADeletedPoolTakesAllItsSeriesAndNoOthers(t *testing.T) {
 }
 
 func TestARequestCannotMakeSeriesForAPoolThatDoesNotExist(t *testing.T) {
-	pools := []controller.PoolSurvey{pool("solver", nil)}
-	m := surveying(&pools)
+	pools := []ledger.PoolStats{pool("solver", nil)}
+	m := reading(&pools)
 	m.Denied([]string{"solver", "mistyped"}, v1.ReasonPoolNotFound)
 	expectSeries(t, m, "seatgate_denials_total", `{pool="solver",reason="PoolNotFound"} 1`)
 }
 
 func TestSeatSecondsAddUpAndOutliveTheirHoldersByAnHour(t *testing.T) {
 	const name = "seatgate_seat_seconds_total"
-	pools := []controller.PoolSurvey{pool("solver", map[string]int64{"cae": 3, "ci": 1})}
-	m := surveying(&pools)
+	pools := []ledger.PoolStats{pool("solver", map[string]int64{"cae": 3, "ci": 1})}
+	m := reading(&pools)
 	m.Sample(nine, 2*time.Second)
 	pools[0] = pool("solver", map[string]int64{"cae": 5})
 	m.Sample(nine.Add(time.Hour), time.Second)
@@ -89,7 +90,7 @@ func TestSeatSecondsAddUpAndOutliveTheirHoldersByAnHour(t *testing.T) {
 }
 
 func TestDriftKeepsOveruseAndWasteApart(t *testing.T) {
-	pools := []controller.PoolSurvey{pool("solver", nil)}
+	pools := []ledger.PoolStats{pool("solver", nil)}
 	pools[0].Report = &v1.SeatReportSpec{Drift: []v1.Drift{{Seats: 2, CheckedOut: 5}, {Seats: 16}, {Seats: 4, CheckedOut: 3}}}
-	expectSeries(t, surveying(&pools), "seatgate_pool_drift_seats", `{direction="over",pool="solver"} 3`, `{direction="unused",pool="solver"} 17`)
+	expectSeries(t, reading(&pools), "seatgate_pool_drift_seats", `{direction="over",pool="solver"} 3`, `{direction="unused",pool="solver"} 17`)
 }

@@ -14,11 +14,12 @@ import (
 
 	v1 "seatgate.dev/seatgate/api/v1"
 	"seatgate.dev/seatgate/internal/ledger"
+	"seatgate.dev/seatgate/internal/scheduler"
 )
 
 // +kubebuilder:rbac:groups="",resources=events,verbs=create;patch
 
-// maxNote is the API server's bound on an event's text, in bytes.
+// maxNote bounds an event's text, in bytes. An error from a policy can be far longer.
 const maxNote = 1024
 
 // A recorder writes one event at a time and drops what is past a queue of 1,000, which one burst of
@@ -44,9 +45,9 @@ func NewEventRecorders(ctx context.Context, config *rest.Config, component strin
 	return all, nil
 }
 
-func (rec *Recorder) emit(about *corev1.ObjectReference, kind string, notice ledger.Notice) {
+func (rec *Recorder) emit(about *corev1.ObjectReference, kind string, reason scheduler.Reason) {
 	recorder := rec.Events[int(crc32.ChecksumIEEE([]byte(about.Name))>>1)%len(rec.Events)]
-	recorder.Event(about, kind, notice.Reason, strings.ToValidUTF8(notice.Message[:min(len(notice.Message), maxNote)], ""))
+	recorder.Event(about, kind, reason.Code, strings.ToValidUTF8(reason.Message[:min(len(reason.Message), maxNote)], ""))
 }
 
 func reference(r *ledger.Request) *corev1.ObjectReference {
@@ -73,6 +74,6 @@ func (rec *Recorder) announceConditions(before, after *v1.SeatPool) {
 		if troubled && condition.Type != v1.ConditionExhausted {
 			kind = corev1.EventTypeWarning
 		}
-		rec.emit(pool, kind, ledger.Notice{Reason: condition.Reason, Message: condition.Message})
+		rec.emit(pool, kind, scheduler.Reason{Code: condition.Reason, Message: condition.Message})
 	}
 }

@@ -13,6 +13,7 @@ import (
 	v1 "seatgate.dev/seatgate/api/v1"
 	"seatgate.dev/seatgate/internal/ledger"
 	"seatgate.dev/seatgate/internal/recorder"
+	"seatgate.dev/seatgate/internal/scheduler"
 )
 
 func TestMemoryDoesNotFollowThePodsThatWereToldToWait(t *testing.T) {
@@ -31,8 +32,8 @@ func TestMemoryDoesNotFollowThePodsThatWereToldToWait(t *testing.T) {
 	const pods = 5000 // More than the recorders remember.
 	heapAfter := func(namespace string) int64 {
 		for i := range pods {
-			pod := &ledger.Request{RequestRef: v1.RequestRef{Kind: v1.KindPod, Namespace: namespace, Name: fmt.Sprint("pod-", i)}}
-			(&recorder.Recorder{Events: events}).Wrote(ledger.Write{Purpose: ledger.Tell, Request: pod, Notice: ledger.Notice{Reason: v1.ReasonQueued}}, nil)
+			pod := &ledger.Request{Request: &scheduler.Request{RequestRef: v1.RequestRef{Kind: v1.KindPod, Namespace: namespace, Name: fmt.Sprint("pod-", i)}}}
+			(&recorder.Recorder{Events: events}).Wrote(ledger.Write{Purpose: ledger.Explain, Request: pod, Reason: scheduler.Reason{Code: v1.ReasonQueued}}, nil)
 			<-stored
 		}
 		var memory runtime.MemStats

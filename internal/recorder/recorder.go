@@ -15,6 +15,7 @@ import (
 	v1 "seatgate.dev/seatgate/api/v1"
 	"seatgate.dev/seatgate/internal/ledger"
 	"seatgate.dev/seatgate/internal/metrics"
+	"seatgate.dev/seatgate/internal/scheduler"
 )
 
 // Recorder implements controller.Recorder.
@@ -26,7 +27,7 @@ type Recorder struct {
 }
 
 // Holding writes one line for each pool in which a holder got or gave back seats.
-func (rec *Recorder) Holding(r *ledger.Request, before, after ledger.Seats) {
+func (rec *Recorder) Holding(r *ledger.Request, before, after scheduler.Seats) {
 	now := rec.Clock.Now()
 	for _, part := range after {
 		if gained := part.Seats - before.In(part.Pool); gained > 0 {
@@ -73,20 +74,20 @@ func (rec *Recorder) Wrote(w ledger.Write, err error) {
 	case errors.Is(err, context.Canceled):
 	case err != nil:
 		rec.Log.Error(err, "Cannot write to a request; it will be tried again", "request", w.Request.String(), "purpose", w.Purpose)
-		rec.emit(reference(w.Request), corev1.EventTypeWarning, ledger.Notice{
-			Reason: "GrantFailed", Message: "Seatgate could not write to this object and will try again: " + err.Error(),
+		rec.emit(reference(w.Request), corev1.EventTypeWarning, scheduler.Reason{
+			Code: "GrantFailed", Message: "Seatgate could not write to this object and will try again: " + err.Error(),
 		})
 	case w.Purpose == ledger.Deny:
 		rec.denied(w)
-	case w.Purpose == ledger.Tell && w.Request.Kind == v1.KindPod:
-		rec.emit(reference(w.Request), corev1.EventTypeNormal, w.Notice)
+	case w.Purpose == ledger.Explain && w.Request.Kind == v1.KindPod:
+		rec.emit(reference(w.Request), corev1.EventTypeNormal, w.Reason)
 	}
 }
 
 func (rec *Recorder) denied(w ledger.Write) {
-	rec.Metrics.Denied(w.Pools, w.Notice.Reason)
+	rec.Metrics.Denied(w.Pools, w.Reason.Code)
 	if w.Request.Kind == v1.KindPod {
-		rec.emit(reference(w.Request), corev1.EventTypeWarning, w.Notice)
+		rec.emit(reference(w.Request), corev1.EventTypeWarning, w.Reason)
 	}
 }
 
@@ -111,3 +112,11 @@ func (rec *Recorder) Recounted(err error) {
 		rec.Log.Error(err, "Cannot recount; it will be tried again")
 	}
 }
+
+// Panicked reports a panic that has stopped a pool.
+func (rec *Recorder) Panicked(p ledger.Panic) {
+	rec.Log.Error(p.Err, "Stopped a pool after an internal error; it grants nothing until the manager restarts", "pool", p.Pool)
+}
+
+// RoundTook reports the length of a round.
+func (rec *Recorder) RoundTook(d time.Duration) { rec.Metrics.RoundTook(d) }

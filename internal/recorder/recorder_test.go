@@ -16,6 +16,7 @@ import (
 	"seatgate.dev/seatgate/internal/ledger"
 	"seatgate.dev/seatgate/internal/metrics"
 	"seatgate.dev/seatgate/internal/recorder"
+	"seatgate.dev/seatgate/internal/scheduler"
 )
 
 var nine = time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC)
@@ -34,17 +35,17 @@ func newTranscript() *transcript {
 }
 
 func claim() *ledger.Request {
-	return &ledger.Request{
+	return &ledger.Request{Request: &scheduler.Request{
 		RequestRef: v1.RequestRef{Kind: v1.KindClaim, Namespace: "cae", Name: "crash"},
 		Subject:    "ws-114", GrantedAt: nine.Add(-90 * time.Second),
-	}
+	}}
 }
 
 func TestAResizeLogsWhatEachPoolGainedOrGotBack(t *testing.T) {
 	j := newTranscript()
 	j.Holding(claim(),
-		ledger.Seats{{Pool: "solver", Seats: 1}, {Pool: "hpc", Seats: 16}, {Pool: "mesher", Seats: 2}},
-		ledger.Seats{{Pool: "solver", Seats: 3}, {Pool: "hpc", Seats: 4}, {Pool: "mesher", Seats: 2}})
+		scheduler.Seats{{Pool: "solver", Seats: 1}, {Pool: "hpc", Seats: 16}, {Pool: "mesher", Seats: 2}},
+		scheduler.Seats{{Pool: "solver", Seats: 3}, {Pool: "hpc", Seats: 4}, {Pool: "mesher", Seats: 2}})
 	const who = `"kind"="SeatClaim" "namespace"="cae" "name"="crash" "subject"="ws-114"`
 	want := []string{
 		`"msg"="Granted" ` + who + ` "pool"="solver" "seats"=2`,

@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/ledger"
+	"seatgate.dev/seatgate/internal/scheduler"
 )
 
 // Path is where the API server calls the webhook.
@@ -26,7 +26,9 @@ const Path = "/mutate-pod"
 // Gate is the admission handler.
 type Gate struct {
 	// Refusal says why a pod plainly cannot be seated, if it cannot.
-	Refusal func(context.Context, *ledger.Request) (ledger.Notice, bool)
+	Refusal func(context.Context, *scheduler.Request) (scheduler.Reason, bool)
+	// ClaimPools lists the pools of a pod's claim, as far as they are known.
+	ClaimPools func(*scheduler.Request) string
 	// Refused is told of each pod that would not wait and was turned away.
 	Refused func(pools []string, reason string)
 }
@@ -46,10 +48,10 @@ func (g *Gate) Handle(ctx context.Context, request admission.Request) admission.
 	if err := json.Unmarshal(request.Object.Raw, &in); err != nil {
 		return admission.Errored(http.StatusBadRequest, err)
 	}
-	if !ledger.Licensed(in.Metadata.Labels) {
+	if !scheduler.Licensed(in.Metadata.Labels) {
 		return admission.Allowed("")
 	}
-	if err := ledger.CheckPod(&in.Metadata); err != nil {
+	if err := scheduler.CheckPod(&in.Metadata); err != nil {
 		return admission.Denied(err.Error())
 	}
 	if in.Spec.NodeName != "" {
@@ -58,29 +60,32 @@ func (g *Gate) Handle(ctx context.Context, request admission.Request) admission.
 	pod := &corev1.Pod{ObjectMeta: in.Metadata, Spec: corev1.PodSpec{SchedulingGates: in.Spec.SchedulingGates}}
 	pod.Namespace = request.Namespace
 	changes := gate(pod)
-	if notice, refused := g.refuses(ctx, pod); refused {
-		return admission.Denied(notice.String())
+	r := scheduler.FromPod(pod)
+	if reason, refused := g.refuses(ctx, r); refused {
+		return admission.Denied(reason.String())
+	}
+	if r.Claim != "" {
+		changes = append(changes, annotate(pod, v1.ClaimPoolsAnnotation, g.ClaimPools(r))...)
 	}
 	return admission.Patched("", changes...)
 }
 
-func (g *Gate) refuses(ctx context.Context, pod *corev1.Pod) (ledger.Notice, bool) {
-	r := ledger.FromPod(pod)
+func (g *Gate) refuses(ctx context.Context, r *scheduler.Request) (scheduler.Reason, bool) {
 	if !r.FailFast || !r.Asking {
-		return ledger.Notice{}, false
+		return scheduler.Reason{}, false
 	}
-	notice, refused := g.Refusal(ctx, r)
+	reason, refused := g.Refusal(ctx, r)
 	if refused {
-		g.Refused(r.Pools(), notice.Reason)
+		g.Refused(r.Pools(), reason.Code)
 	}
-	return notice, refused
+	return reason, refused
 }
 
 // gate adds the gate to pod, and returns the patch that does so, labels it as managed and removes
 // what the operator wrote on a pod that this one is a copy of.
 func gate(pod *corev1.Pod) []jsonpatch.Operation {
 	var changes []jsonpatch.Operation
-	if !ledger.Gated(pod) {
+	if !scheduler.Gated(pod) {
 		pod.Spec.SchedulingGates = append(slices.Clone(pod.Spec.SchedulingGates), corev1.PodSchedulingGate{Name: v1.SchedulingGate})
 		changes = append(changes, addGate(pod.Spec.SchedulingGates))
 	}
@@ -93,6 +98,16 @@ func gate(pod *corev1.Pod) []jsonpatch.Operation {
 		}
 	}
 	return changes
+}
+
+func annotate(pod *corev1.Pod, key, value string) []jsonpatch.Operation {
+	switch present, ok := pod.Annotations[key]; {
+	case ok && present == value:
+		return nil
+	case pod.Annotations == nil:
+		return []jsonpatch.Operation{jsonpatch.NewOperation("add", "/metadata/annotations", map[string]string{key: value})}
+	}
+	return []jsonpatch.Operation{jsonpatch.NewOperation("add", "/metadata/annotations/"+escape(key), value)}
 }
 
 // addGate returns the operation that adds the last of gates and leaves the others as they came.

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"seatgate.dev/seatgate/internal/ledger"
+	"seatgate.dev/seatgate/internal/scheduler"
 	"seatgate.dev/seatgate/test/controlplane"
 )
 
@@ -67,7 +67,7 @@ func (c *cluster) startOperator(binary string) *replica {
 	})
 	c.eventually(func() error {
 		pod := licensedPod(metav1.NamespaceDefault, "probe", "probe")
-		if err := c.Client.Create(c.t.Context(), pod, client.DryRunAll); err != nil || ledger.Gated(pod) {
+		if err := c.Client.Create(c.t.Context(), pod, client.DryRunAll); err != nil || scheduler.Gated(pod) {
 			return err
 		}
 		return errors.New("a licensed pod is not gated")

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/ledger"
+	"seatgate.dev/seatgate/internal/scheduler"
 	"seatgate.dev/seatgate/test/controlplane"
 )
 
@@ -61,7 +61,7 @@ func (c *cluster) awaitPods(namespace string, running, gated int) {
 			return err
 		}
 		all := len(pods.Items)
-		free := slices.DeleteFunc(pods.Items, func(pod corev1.Pod) bool { return ledger.Gated(&pod) })
+		free := slices.DeleteFunc(pods.Items, func(pod corev1.Pod) bool { return scheduler.Gated(&pod) })
 		started := !slices.ContainsFunc(free, func(pod corev1.Pod) bool { return pod.Status.Phase != corev1.PodRunning })
 		if !started || len(free) != running || all-len(free) != gated {
 			return fmt.Errorf("%d pods are free (all running: %t) and %d gated, want %d and %d", len(free), started, all-len(free), running, gated)

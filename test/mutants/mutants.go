@@ -9,49 +9,49 @@ type mutant struct {
 func mutants() []mutant {
 	return []mutant{
 		{
-			name: "commit-version", file: "internal/controller/commit.go",
-			original: "Version: before.ResourceVersion", with: `Version: ""`,
+			name: "commit-version", file: "internal/controller/calls.go",
+			original: "Version: c.Pool.ResourceVersion", with: `Version: ""`,
 		},
 		{
-			name: "publish-version", file: "internal/controller/publish.go",
-			original: "Version: r.Version}", with: `Version: r.Version}; if w.Purpose == ledger.Publish { target.Version = "" }`,
+			name: "publish-version", file: "internal/controller/calls.go",
+			original: "Version: w.Request.Version}", with: `Version: w.Request.Version}; if w.Purpose == ledger.Publish { target.Version = "" }`,
 		},
 		{
-			name: "recount", file: "internal/controller/trust.go",
-			original: "return stamp == s.stamp", with: "return true",
+			name: "recount", file: "internal/ledger/recount.go",
+			original: "return stamp == p.trust.stamp", with: "return true",
 		},
 		{
-			name: "pools-before-list", file: "internal/controller/trust.go",
-			original: "e.recounted(pools, ", with: "e.recounted(e.untrustedPools(), ",
+			name: "pools-before-list", file: "internal/ledger/recount.go",
+			original: "useful := err == nil", with: "recount.pools = l.untrustedPools(); useful := err == nil",
 		},
 		{
 			// It takes a publish that returned an error for one that will never land.
 			name: "unsettled-holds", file: "internal/ledger/holds.go",
-			original: "if !r.heldBy(&hold) {", with: "if !r.heldBy(&hold) || d.Attempts[r.UID].Failing && !hold.Doubtful {",
+			original: "r.Version == hold.ResourceVersion", with: "r.Version == hold.ResourceVersion && (!r.failing() || hold.Doubtful)",
 		},
 		{
-			name: "cancel-nonce", file: "internal/controller/publish.go",
-			original: "nonce = e.nonce()", with: `nonce = "cancelled"`,
+			name: "cancel-nonce", file: "internal/ledger/publish.go",
+			original: "Nonce: l.nonce()", with: `Nonce: "cancelled"`,
 		},
 		{
-			name: "fence", file: "internal/controller/trust.go",
-			original: "left: e.book.Unfenced(read.Name)", with: "left: nil",
+			name: "fence", file: "internal/ledger/fence.go",
+			original: "f.left = append(f.left, r)", with: "f.left = nil",
 		},
 		{
-			name: "outside-use", file: "internal/ledger/supply.go",
-			original: "s.capacity - s.headroom - s.outside", with: "s.capacity - s.headroom",
+			name: "outside-use", file: "internal/scheduler/capacity.go",
+			original: "c.seats - c.headroom - c.outside", with: "c.seats - c.headroom",
 		},
 		{
-			name: "stale-report", file: "internal/ledger/judge.go",
-			original: "case c.stale && !c.observing():", with: "case false:",
+			name: "stale-report", file: "internal/scheduler/evaluate.go",
+			original: "case n.pool.capacity.stale && n.seats > 0:", with: "case false:",
 		},
 		{
-			name: "list-before-denial", file: "internal/controller/round.go",
-			original: "Listed: e.listed", with: "Listed: nil",
+			name: "list-before-denial", file: "internal/ledger/deny.go",
+			original: "r.seenRound >= l.recount.listed", with: "false",
 		},
 		{
-			name: "denial-on-holds", file: "internal/ledger/deny.go",
-			original: "d.firm.refusal(r)", with: "d.refusal(r)",
+			name: "denial-on-holds", file: "internal/scheduler/why.go",
+			original: "s.obstacleTo(r, &a, withoutGrants)", with: "s.obstacleTo(r, &a, withGrants)",
 		},
 	}
 }

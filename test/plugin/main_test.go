@@ -21,7 +21,7 @@ import (
 
 	v1 "seatgate.dev/seatgate/api/v1"
 	"seatgate.dev/seatgate/internal/cli"
-	"seatgate.dev/seatgate/internal/ledger"
+	"seatgate.dev/seatgate/internal/scheduler"
 	"seatgate.dev/seatgate/test/controlplane"
 )
 
@@ -144,7 +144,7 @@ func (s site) has(want counts) error {
 	s.must(plane.Client.List(s.Context(), &pods, client.InNamespace(s.name)))
 	got := counts{0, pool.Status.Used, pool.Status.Outside, pool.Status.Available, pool.Status.Waiting}
 	for _, pod := range pods.Items {
-		if !ledger.Gated(&pod) && pod.Status.Phase == corev1.PodRunning {
+		if !scheduler.Gated(&pod) && pod.Status.Phase == corev1.PodRunning {
 			got.running++
 		}
 	}

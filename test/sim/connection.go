@@ -129,7 +129,7 @@ func (c connection) WriteClaimStatus(_ context.Context, target controller.Target
 	})
 }
 
-func (c connection) NudgeClaim(_ context.Context, target controller.Target, nonce string) (*v1.SeatClaim, error) {
+func (c connection) BumpClaimVersion(_ context.Context, target controller.Target, nonce string) (*v1.SeatClaim, error) {
 	return write(c, target, true, func(claim *v1.SeatClaim) { claim.Status.Nonce = nonce })
 }
 
@@ -150,7 +150,7 @@ func (c connection) AnnotatePod(_ context.Context, target controller.Target, ann
 	return write(c, target, true, func(pod *corev1.Pod) { annotate(&pod.ObjectMeta, annotations) })
 }
 
-func (c connection) NudgePod(_ context.Context, target controller.Target, nonce string) (*corev1.Pod, error) {
+func (c connection) BumpPodVersion(_ context.Context, target controller.Target, nonce string) (*corev1.Pod, error) {
 	return write(c, target, true, func(pod *corev1.Pod) { pod.Status.Message = v1.NoncePrefix + nonce })
 }
 
@@ -158,4 +158,10 @@ func (c connection) FailPod(_ context.Context, target controller.Target, reason,
 	return write(c, target, false, func(pod *corev1.Pod) {
 		pod.Status.Phase, pod.Status.Reason, pod.Status.Message = corev1.PodFailed, reason, message
 	})
+}
+
+func (c connection) WritePoolConditions(_ context.Context, name string, conditions []metav1.Condition) (*v1.SeatPool, error) {
+	conditions = slices.Clone(conditions)
+	toTheSecond(conditions)
+	return write(c, controller.Target{Name: name}, false, func(pool *v1.SeatPool) { pool.Status.Conditions = conditions })
 }

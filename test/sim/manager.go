@@ -9,6 +9,8 @@ import (
 	v1 "seatgate.dev/seatgate/api/v1"
 	"seatgate.dev/seatgate/internal/controller"
 	"seatgate.dev/seatgate/internal/ledger"
+	"seatgate.dev/seatgate/internal/scheduler"
+	"seatgate.dev/seatgate/internal/timerqueue"
 	"seatgate.dev/seatgate/test/checker"
 )
 
@@ -30,7 +32,7 @@ func (w *world) startManager(slot int) {
 	m := &manager{world: w, name: "m" + strconv.Itoa(w.tally["managers"]), watches: map[kind]*watch{}}
 	m.offset = w.upTo(2*w.skew) - w.skew
 	m.engine = controller.NewEngine(controller.Config{
-		Store: connection{w.store, w.carry}, Clock: m, Fanout: m, Recorder: m,
+		Store: connection{w.store, w.carry}, Clock: m, Workers: m, Recorder: m,
 		Rand: rand.New(rand.NewPCG(w.random.Uint64(), 0)),
 	})
 	follow(m, m.engine.Pools)
@@ -59,12 +61,12 @@ func (m *manager) after(delay time.Duration, do func()) {
 // stepIfStirred is the real manager's loop: it steps only on a signal or at the time that it was
 // given, so a lost wake-up shows as a stuck request.
 func (m *manager) stepIfStirred() {
-	if m.stirred || len(m.engine.Stirs()) == 0 {
+	if m.stirred || len(m.engine.Wakeups()) == 0 {
 		return
 	}
 	m.stirred = true
 	m.after(m.world.upTo(time.Millisecond), func() {
-		<-m.engine.Stirs()
+		<-m.engine.Wakeups()
 		m.stirred = false
 		m.step()
 	})
@@ -101,7 +103,7 @@ func (m *manager) knows() time.Time {
 	oldest := m.world.now
 	for _, watch := range m.watchOrder {
 		for _, message := range watch.pending {
-			oldest = ledger.Earliest(oldest, message.since)
+			oldest = timerqueue.Earliest(oldest, message.since)
 		}
 	}
 	return oldest
@@ -121,7 +123,7 @@ func (m *manager) Go(lane string, call controller.Call) {
 	})
 }
 
-func (m *manager) Holding(*ledger.Request, ledger.Seats, ledger.Seats) {}
+func (m *manager) Holding(*ledger.Request, scheduler.Seats, scheduler.Seats) {}
 
 func (m *manager) Wrote(write ledger.Write, err error) {
 	if err == nil {
@@ -138,3 +140,9 @@ func (m *manager) Recounted(err error) {
 	m.world.tally["recount"]++
 	m.world.note(steps, "%s has recounted: %v", m.name, err)
 }
+
+func (m *manager) Panicked(p ledger.Panic) {
+	m.world.violate(checker.Violation{Rule: "panic", Message: p.Err.Error()})
+}
+
+func (m *manager) RoundTook(time.Duration) {}

@@ -17,7 +17,7 @@ func TestSeededRunsKeepThePromise(t *testing.T) {
 	// Runs in which nothing happens would pass too.
 	for _, name := range []string{
 		"grants", "recount", "crashes", "relists", "jumps", "is refused", "loses a call", "loses an answer", "times out early",
-		string(ledger.Cancel), string(ledger.Tell), string(ledger.Deny), string(ledger.Resize), string(ledger.Expire), string(ledger.Collect),
+		string(ledger.Cancel), string(ledger.Explain), string(ledger.Deny), string(ledger.Resize), string(ledger.Expire), string(ledger.Collect),
 	} {
 		if result.tally[name] == 0 {
 			t.Errorf("no run had any of %q", name)

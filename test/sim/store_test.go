@@ -257,7 +257,7 @@ func (s *side) claimCalls(ctx context.Context, w *world) []call {
 	status := &v1.SeatClaimStatus{Phase: v1.PhaseGranted, Granted: someGrants(w), Conditions: someConditions(w)}
 	status.Seats = int32(len(status.Granted))
 	write := call{"WriteClaimStatus", func() (any, error) { return s.WriteClaimStatus(ctx, target, status) }}
-	calls := []call{write, write, {"NudgeClaim", func() (any, error) { return s.NudgeClaim(ctx, target, oneOf(w, "one", "two")) }}}
+	calls := []call{write, write, {"BumpClaimVersion", func() (any, error) { return s.BumpClaimVersion(ctx, target, oneOf(w, "one", "two")) }}}
 	if len(target.Version) > 0 && target.Version != "0" { // A delete has no way to say "any version".
 		calls = append(calls, call{"DeleteClaim", func() (any, error) { return nil, s.DeleteClaim(ctx, target) }})
 	}
@@ -269,7 +269,7 @@ func (s *side) podCalls(ctx context.Context, w *world) []call {
 	return []call{
 		{"UngatePod", func() (any, error) { return s.UngatePod(ctx, target, someAnnotations(w)) }},
 		{"AnnotatePod", func() (any, error) { return s.AnnotatePod(ctx, target, someAnnotations(w)) }},
-		{"NudgePod", func() (any, error) { return s.NudgePod(ctx, target, oneOf(w, "one", "two")) }},
+		{"BumpPodVersion", func() (any, error) { return s.BumpPodVersion(ctx, target, oneOf(w, "one", "two")) }},
 		{"FailPod", func() (any, error) { return s.FailPod(ctx, target, v1.ReasonPoolExhausted, "It is full.") }},
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "seatgate.dev/seatgate/api/v1"
-	"seatgate.dev/seatgate/internal/ledger"
+	"seatgate.dev/seatgate/internal/scheduler"
 )
 
 // detail is how much of a run is traced.
@@ -78,7 +78,7 @@ func describePool(pool *v1.SeatPool) []string {
 	}
 	words := []string{fmt.Sprintf("used %d of %d, %d waiting, stamp %.4q", status.Used, status.Capacity, status.Waiting, status.Ledger.Stamp)}
 	for _, hold := range status.Ledger.Holds {
-		word := fmt.Sprintf("holds %s for %s/%s@%s", ledger.SeatsOf(hold.Seats), hold.Namespace, hold.Name, hold.ResourceVersion)
+		word := fmt.Sprintf("holds %s for %s/%s@%s", scheduler.SeatsOf(hold.Seats), hold.Namespace, hold.Name, hold.ResourceVersion)
 		if hold.Doubtful {
 			word += " in doubt"
 		}
@@ -93,16 +93,16 @@ func describeClaim(claim *v1.SeatClaim) []string {
 		reason = ready.Reason
 	}
 	return []string{
-		string(claim.Status.Phase), reason, "wants " + ledger.FromClaim(claim).Wants.String(), labelled("has %s", ledger.SeatsOf(claim.Status.Granted)),
+		string(claim.Status.Phase), reason, "wants " + scheduler.FromClaim(claim).Wants.String(), labelled("has %s", scheduler.SeatsOf(claim.Status.Granted)),
 		labelled("for %s", spec.Subject), spec.PriorityClassName, "or " + string(spec.WhenExhausted),
 		labelled("lease %s", spec.LeaseDuration), labelled("renewal %s", claim.Annotations[v1.RenewedAtAnnotation]),
 	}
 }
 
 func describePod(pod *corev1.Pod) []string {
-	r := ledger.FromPod(pod)
+	r := scheduler.FromPod(pod)
 	return []string{
-		string(pod.Status.Phase), pod.Status.Reason, fmt.Sprint(len(pod.Spec.SchedulingGates), " gates"), r.Told.Reason,
+		string(pod.Status.Phase), pod.Status.Reason, fmt.Sprint(len(pod.Spec.SchedulingGates), " gates"), r.LastReason.Code,
 		labelled("on %s", r.Claim), labelled("wants %s", r.Wants), labelled("has %s", r.Has), labelled("for %s", r.Subject),
 		fmt.Sprint("priority ", r.Priority), "or " + pod.Annotations[v1.WhenExhaustedAnnotation], labelled("terminating%.0s", pod.DeletionTimestamp),
 	}

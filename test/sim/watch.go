@@ -27,7 +27,7 @@ type message struct {
 	deliver func()
 }
 
-func follow[T client.Object](m *manager, feed *controller.Feed[T]) {
+func follow[T client.Object](m *manager, feed *controller.Handler[T]) {
 	s := &watch{manager: m, kind: reflect.TypeFor[T]()}
 	s.update = func(c change) {
 		if c.deleted || ended(c.object) {

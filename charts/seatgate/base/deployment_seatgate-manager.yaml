@@ -48,7 +48,7 @@ spec:
           httpGet:
             path: /healthz
             port: probes
-          periodSeconds: 20
+          periodSeconds: 10
           timeoutSeconds: 5
         name: manager
         ports:

@@ -1,0 +1,102 @@
+package ledger
+
+import (
+	"slices"
+	"strings"
+
+	v1 "seatgate.dev/seatgate/api/v1"
+	"seatgate.dev/seatgate/internal/scheduler"
+)
+
+const (
+	// batchSize bounds a pool's healthy holds. A new batch starts only once they are down to
+	// lowWater, since every commit carries them all.
+	batchSize = 128
+	lowWater  = batchSize / 4
+	// maxStuckPerNamespace is how many stuck holds stop a namespace from adding more.
+	maxStuckPerNamespace = batchSize
+)
+
+// batch is how many more holds a pool takes in one round.
+type batch struct {
+	round uint64
+	room  int
+	stuck map[string]int
+}
+
+func (l *Ledger) batchOf(p *pool) *batch {
+	if p.batch.round == l.round {
+		return &p.batch
+	}
+	p.batch = batch{round: l.round, stuck: map[string]int{}}
+	healthy := 0
+	for g := range p.grants {
+		if g.stuck() {
+			p.batch.stuck[g.request.Namespace]++
+		} else if g.committed() || !g.in(p, stored) { // One that waits for another pool is that pool's burden.
+			healthy++
+		}
+	}
+	if healthy <= lowWater {
+		p.batch.room = batchSize - healthy
+	}
+	return &p.batch
+}
+
+// admit turns an admission into a hold, for this round's commit of each of its pools that can be written
+// now. The others take it with their next commit. If admit does nothing, the scheduler offers it again.
+func (l *Ledger) admit(r *Request, grant *scheduler.Grant) {
+	seats := scheduler.SeatsOf(grant.Seats)
+	pools := l.poolsNamed(seats.Pools())
+	full := func(p *pool) bool { return !p.trusted() || l.batchOf(p).room == 0 }
+	tooManyStuck := func(p *pool) bool {
+		return l.batchOf(p).stuck[r.Namespace] >= maxStuckPerNamespace || len(p.grants) >= v1.MaxHolds
+	}
+	switch {
+	case !slices.ContainsFunc(pools, l.writable) || slices.ContainsFunc(pools, full):
+	case slices.ContainsFunc(pools, tooManyStuck):
+		l.backOff(r, writeBackoff)
+	case l.claimPoolsOutdated(r):
+		l.prepare(r, grant, pools[0])
+	default:
+		hold := r.hold(grant.Subject, r.grantsFor(seats, grant.Seats))
+		for _, p := range pools {
+			if l.batchOf(p).room--; l.writable(p) {
+				l.addHold(p, unstored, hold)
+			}
+		}
+		l.settle(r.RequestRef)
+	}
+}
+
+func (r *Request) hold(subject string, seats []v1.Grant) *v1.Hold {
+	return &v1.Hold{RequestRef: r.RequestRef, UID: r.UID, ResourceVersion: r.Version, Subject: subject, Claim: r.Claim, Seats: seats}
+}
+
+// ClaimPools returns the value of ClaimPoolsAnnotation for a pod on a claim.
+func (l *Ledger) ClaimPools(pod *scheduler.Request) string {
+	return strings.Join(l.snapshot.PoolsOf(pod), ",")
+}
+
+// claimPoolsOutdated reports whether r is a pod that does not list its claim's pools. It may not be held
+// until it does, since a fence goes by that list.
+func (l *Ledger) claimPoolsOutdated(r *Request) bool {
+	return r.Claim != "" && (r.claimPools == nil || *r.claimPools != l.ClaimPools(r.Request))
+}
+
+// prepare lists a claim's pools on an admitted pod, which keeps its place on the claim meanwhile.
+func (l *Ledger) prepare(r *Request, grant *scheduler.Grant, p *pool) {
+	if p.inFlight[ListClaimPools] < batchSize {
+		r.preparing = grant
+		l.snapshot.Assume(grant)
+		l.write(Write{Purpose: ListClaimPools, Request: r, ClaimPools: new(l.ClaimPools(r.Request))})
+	}
+}
+
+// release undoes prepare.
+func (l *Ledger) release(r *Request) {
+	if r.preparing != nil {
+		l.snapshot.Forget(r.preparing)
+		r.preparing = nil
+	}
+}

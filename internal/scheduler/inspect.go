@@ -1,0 +1,118 @@
+package scheduler
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"time"
+
+	v1 "seatgate.dev/seatgate/api/v1"
+)
+
+// Waiters yields the requests that wait for a pool's seats, in queue order.
+func (s *Snapshot) Waiters(pool string) iter.Seq[*Request] {
+	return func(yield func(*Request) bool) {
+		if p := s.pools[pool]; p != nil {
+			p.waiters.Ascend(yield)
+		}
+	}
+}
+
+// Front returns the first FrontOfQueue of a pool's Waiters.
+func (s *Snapshot) Front(pool string) (front []*Request) {
+	for r := range s.Waiters(pool) {
+		if front = append(front, r); len(front) == FrontOfQueue {
+			break
+		}
+	}
+	return front
+}
+
+// Queue returns a pool's Waiters and the pods that wait on its claims, in queue order.
+func (s *Snapshot) Queue(pool string) []*Request {
+	queue := slices.Collect(s.Waiters(pool))
+	if p := s.pools[pool]; p != nil {
+		p.claimPods.Ascend(func(r *Request) bool {
+			queue = append(queue, r)
+			return true
+		})
+	}
+	slices.SortFunc(queue, QueueOrder)
+	return queue
+}
+
+// Holder is what a pool's seats are counted under: a pod with seats of its own, or a claim's name
+// together with the pods that run on it.
+type Holder struct {
+	v1.RequestRef
+	Subject string
+	Seats   int64
+	Pods    []*Request
+}
+
+// Holders returns a pool's holders, in no order. Their seats add up to its use.
+func (s *Snapshot) Holders(pool string) (holders []Holder) {
+	if s.pools[pool] == nil {
+		return nil
+	}
+	for h := range s.pools[pool].holders {
+		holder := Holder{RequestRef: h.key.RequestRef, Subject: h.key.subject, Seats: int64(h.use[withoutGrants].In(pool))}
+		if s.requestOf(h) != nil {
+			holder.Pods = slices.Collect(maps.Keys(s.unmarked[h.key.RequestRef]))
+		}
+		for _, g := range h.marks {
+			g.running.Ascend(func(pod *Request) bool {
+				holder.Pods = append(holder.Pods, pod)
+				return true
+			})
+		}
+		if holder.Seats > 0 {
+			holders = append(holders, holder)
+		}
+	}
+	return holders
+}
+
+// Summary is how a pool stands, leaving out the grants in flight.
+type Summary struct {
+	Capacity, Used, Outside, Headroom, Available int64
+	// QueueDepth is the length of its Queue.
+	QueueDepth int64
+	// ByNamespace is Used, by namespace.
+	ByNamespace map[string]int64
+	// Allowances are the pool's, in the order of its spec.
+	Allowances []AllowanceUse
+	// NextDrop is when the capacity next falls. The zero time means never.
+	NextDrop time.Time
+	// Report is the licence server's last, if the pool has a server and there is one.
+	Report *v1.SeatReportSpec
+}
+
+// AllowanceUse is an allowance and how much of it is held.
+type AllowanceUse struct {
+	v1.Allowance
+	Drawn int64
+}
+
+// Summarize counts a pool that exists.
+func (s *Snapshot) Summarize(pool string) Summary {
+	p := s.pools[pool]
+	used := &p.usage[withoutGrants]
+	summary := Summary{
+		Capacity: p.capacity.seats, Used: used.total, Outside: p.capacity.outside, Headroom: p.capacity.headroom,
+		Available: p.grantable(withoutGrants), QueueDepth: int64(p.waiters.Len() + p.claimPods.Len()),
+		ByNamespace: map[string]int64{}, NextDrop: p.capacity.nextDrop.from,
+	}
+	for owner, seats := range used.by {
+		if owner.whole {
+			summary.ByNamespace[owner.Namespace] = seats
+		}
+	}
+	for _, allowance := range p.rules.Allowances {
+		summary.Allowances = append(summary.Allowances, AllowanceUse{allowance, used.drawnBy(p.rules, scopeOf(allowance.Namespace, allowance.Subject))})
+	}
+	if p.rules.Server != nil {
+		summary.Report = p.report
+	}
+	return summary
+}

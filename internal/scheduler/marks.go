@@ -1,0 +1,110 @@
+package scheduler
+
+import (
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/google/btree"
+
+	v1 "seatgate.dev/seatgate/api/v1"
+)
+
+// A markGroup is the pods of one claim that have the same mark.
+type markGroup struct {
+	mark    Seats
+	running *btree.BTreeG[*Request]
+	// admitted is how many more have a grant in flight.
+	admitted int64
+}
+
+func (g *markGroup) pods(v view) int64 {
+	if v == withoutGrants {
+		return int64(g.running.Len())
+	}
+	return int64(g.running.Len()) + g.admitted
+}
+
+func (h *holder) countRunning(pod *Request, sign int64) {
+	h.editGroup(pod.Has, func(g *markGroup) {
+		if sign > 0 {
+			g.running.ReplaceOrInsert(pod)
+		} else if present, _ := g.running.Get(pod); present == pod { // Its next version may be there already.
+			g.running.Delete(pod)
+		}
+	})
+}
+
+func (h *holder) countAdmitted(mark Seats, sign int64) {
+	h.editGroup(mark, func(g *markGroup) { g.admitted += sign })
+}
+
+func (h *holder) editGroup(mark Seats, edit func(*markGroup)) {
+	if h.marks == nil {
+		h.marks = map[string]*markGroup{}
+	}
+	key := mark.String()
+	if h.marks[key] == nil {
+		h.marks[key] = &markGroup{mark: mark, running: btree.NewG(btreeDegree, before)}
+	}
+	if edit(h.marks[key]); h.marks[key].pods(withGrants) == 0 {
+		delete(h.marks, key)
+	}
+}
+
+// podsAllowed returns how many pods may run on some seats, by the tightest of the pools that exist.
+func (s *Snapshot) podsAllowed(seats Seats) int64 {
+	pods := int64(math.MaxInt64)
+	for _, part := range seats {
+		if p := s.pools[part.Pool]; p.exists() {
+			pods = min(pods, int64(part.Seats)*int64(p.rules.PodsPerSeat))
+		}
+	}
+	return pods
+}
+
+// usedByPods returns what a claim's pods keep counted: the highest mark, and at least the sum of
+// their parts.
+func (s *Snapshot) usedByPods(h *holder, v view) (used Seats) {
+	for _, g := range h.marks {
+		if g.pods(v) > 0 {
+			used = used.Union(g.mark)
+		}
+	}
+	return used.Union(s.sumOfParts(h, v, used, nil))
+}
+
+// sumOfParts adds up, in each of some pools, the parts of a claim's pods and of one more with a mark,
+// and rounds up. A pod's part is the seats in its mark, divided by the pods that those seats allow.
+func (s *Snapshot) sumOfParts(h *holder, v view, pools, oneMore Seats) Seats {
+	sums := slices.Clone(pools)
+	for i, part := range sums {
+		var sum fraction
+		sum.add(int64(oneMore.In(part.Pool)), s.podsAllowed(oneMore))
+		for _, g := range h.marks {
+			sum.add(g.pods(v)*int64(g.mark.In(part.Pool)), s.podsAllowed(g.mark))
+		}
+		sums[i] = v1.PoolSeats{Pool: part.Pool, Seats: int32(min(sum.roundUp(), math.MaxInt32))}
+	}
+	return sums
+}
+
+// A fraction is an exact sum: three thirds of a seat must not round up to two.
+type fraction struct {
+	whole int64
+	rest  big.Rat
+}
+
+func (f *fraction) add(numerator, denominator int64) {
+	f.whole += numerator / denominator
+	if rest := numerator % denominator; rest > 0 {
+		f.rest.Add(&f.rest, big.NewRat(rest, denominator))
+	}
+}
+
+func (f *fraction) roundUp() int64 {
+	if f.rest.IsInt() {
+		return f.whole + f.rest.Num().Int64()
+	}
+	return f.whole + new(big.Int).Quo(f.rest.Num(), f.rest.Denom()).Int64() + 1
+}

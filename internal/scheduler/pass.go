@@ -1,0 +1,271 @@
+package scheduler
+
+import (
+	"iter"
+	"maps"
+	"slices"
+)
+
+// Outcome is the answer to one request: a Grant if it is admitted, or else the Reason why it waits.
+type Outcome struct {
+	Request *Request
+	Grant   *Grant
+	Reason  Reason
+}
+
+// Schedule goes down the queues of some pools, and of those that share a waiting request with them.
+// It yields the admissions in queue order, and then each waiting request whose reason has changed.
+//
+// The caller takes an admission by calling Assume before it asks for the next outcome. If it does not,
+// the admission is postponed: the seats are kept from later requests, and the next Schedule offers them
+// again. It may also Suspend the request, and must not change the Snapshot in any other way meanwhile.
+func (s *Snapshot) Schedule(pools ...string) iter.Seq[Outcome] {
+	return func(yield func(Outcome) bool) {
+		p := s.newPass(pools)
+		if p.run(yield) && p.explain(yield) {
+			for pool := range p.pools {
+				pool.scheduled = pool.postponed == 0
+			}
+		}
+	}
+}
+
+// A pass is one walk down the queue.
+type pass struct {
+	*Snapshot
+	// root has the lanes of the pass as its children, and pools has what each pool kept before it.
+	root  node
+	pools map[*pool]reserved
+	lanes []*lane
+	// skipped are hidden until the pass ends, and tooLarge then go on their lanes' waitlists.
+	skipped  []*node
+	tooLarge []*waitlist
+}
+
+func (s *Snapshot) newPass(names []string) *pass {
+	p := &pass{Snapshot: s, pools: map[*pool]reserved{}}
+	for _, name := range names {
+		if pool := s.pools[name]; pool != nil && !pool.scheduled {
+			p.include(pool)
+		}
+	}
+	return p
+}
+
+// include adds a pool's lanes to the pass, and their other pools.
+func (p *pass) include(first *pool) {
+	for next := []*pool{first}; len(next) > 0; next = next[1:] {
+		pool := next[0]
+		if _, included := p.pools[pool]; included {
+			continue
+		}
+		p.pools[pool], pool.reserved = pool.reserved, reserved{kept: map[quota][]keeper{}}
+		for l := range pool.awake {
+			if l.parent == nil && !l.setAside() && !l.stoppedBefore(pool) {
+				p.root.add(&l.node)
+				p.lanes, next = append(p.lanes, l), append(next, l.pools...)
+			}
+		}
+	}
+}
+
+// run decides on the first request that is not hidden, until there is none. Each decision admits that
+// request, or hides a node that has it.
+func (p *pass) run(yield func(Outcome) bool) bool {
+	defer p.finish()
+	for _, l := range p.lanes {
+		p.promote(l)
+	}
+	for r := p.root.first; r != nil; r = p.root.first {
+		c := r.place.leaf.parent.class
+		if grant := p.decide(c, r); grant != nil {
+			if !yield(Outcome{Request: r, Grant: grant}) {
+				return false
+			}
+			if r == c.first {
+				p.postpone(c.lane)
+			}
+		}
+		p.promote(c.lane)
+	}
+	return true
+}
+
+// decide returns the grant for r, the first of its class, if it fits beside what earlier requests keep.
+func (p *pass) decide(c *class, r *Request) *Grant {
+	d, o := p.evaluate(&c.ask, withGrants)
+	if o.code != "" {
+		c.lane.unexplained[c] = true
+		p.park(&c.node, event{claim: c.ask.claimRef()})
+		return nil
+	}
+	steps := d.steps(withGrants)
+	short := func(st step) bool { return st.need > st.roomFor(r) }
+	inDoubt := func(st step) bool { return st.need > st.roomFor(r)-st.pool.postponed }
+	switch {
+	case slices.ContainsFunc(steps, short):
+		p.wait(c, d, steps, slices.IndexFunc(steps, inDoubt))
+	case slices.ContainsFunc(steps, inDoubt):
+		p.postpone(c.lane)
+	default:
+		return d.grant(r)
+	}
+	return nil
+}
+
+// wait decides what a class that is short keeps. stop is the first step that it is short of.
+func (p *pass) wait(c *class, d *demand, steps []step, stop int) {
+	r := c.first
+	if i := slices.IndexFunc(steps, func(st step) bool { return st.closedTo(r) }); i >= 0 {
+		p.skip(c.sharing(&steps[i])) // It is not next there, so its other pools would idle for nothing.
+		return
+	}
+	if c.ask.failFast {
+		p.skip(&c.node)
+		return
+	}
+	if st, found := d.unpromised(steps); found {
+		p.standBy(c, d, &st)
+		return
+	}
+	for i := range steps[:stop+1] {
+		steps[i].keep(r, i == stop)
+	}
+	if !p.parkOwner(c, &steps[stop]) {
+		p.skip(c.sharing(&steps[stop]))
+	}
+}
+
+// unpromised returns a step at which waiting promises a request nothing: one that it is short of in a
+// Backfill pool, or would be short of even if only the standing holders stayed.
+func (d *demand) unpromised(steps []step) (step, bool) {
+	for i, standing := range d.steps(standingOnly) {
+		if st := steps[i]; !st.pool.rules.ordered() && st.need > st.room() {
+			return st, true
+		}
+		if standing.need > standing.room() {
+			return standing, true
+		}
+	}
+	return step{}, false
+}
+
+// standBy hides a class that keeps nothing until the step that stops it has more room.
+func (p *pass) standBy(c *class, d *demand, st *step) {
+	c.lane.unexplained[c] = true
+	if owner, limited := st.limit(); limited {
+		if !p.parkOwner(c, st) {
+			p.park(&c.node, event{owner: owner})
+		}
+		return
+	}
+	var needs sizes
+	for _, n := range d.needs {
+		needs[slices.Index(c.lane.pools, n.pool)] = n.seats
+	}
+	p.tooLarge = append(p.tooLarge, newEntry(c, needs))
+	c.setHidden(true)
+}
+
+// parkOwner parks a subject or a namespace that is short of room under its limit, if nobody could be
+// waiting for the room that it keeps. Thousands of users may each be at their limit.
+func (p *pass) parkOwner(c *class, st *step) bool {
+	owner, limited := st.limit()
+	if !limited {
+		return false
+	}
+	n := c.lane.owners[owner]
+	if !n.limited {
+		n.limited = true
+		for _, below := range n.subtree() {
+			if below.class != nil {
+				c.lane.unexplained[below.class] = true
+			}
+		}
+	}
+	alone := len(n.children) == 1 && len(c.parent.children) == 1
+	if st.need <= st.room() || p.queue.lanesOf[owner] > 1 || st.room() > 0 && !alone {
+		return false
+	}
+	p.park(n, event{owner: owner})
+	return true
+}
+
+// sharing returns the node of all the requests in c's lane that must pass the same step.
+func (c *class) sharing(st *step) *node {
+	if owner, limited := st.limit(); limited {
+		return c.lane.owners[owner]
+	}
+	return &c.lane.node
+}
+
+func (p *pass) skip(n *node) {
+	n.setHidden(true)
+	p.skipped = append(p.skipped, n)
+}
+
+// postpone leaves a lane for a later pass, and keeps from later requests all that it might take.
+func (p *pass) postpone(l *lane) {
+	for i, pool := range l.pools {
+		pool.postponed += max(l.wanted[i], 1) // Pods on a claim want nothing, but need another pass too.
+	}
+	p.skip(&l.node)
+}
+
+// promote takes classes off a lane's waitlist, for as long as one that may fit comes before the rest.
+func (p *pass) promote(l *lane) {
+	if l.tooLarge == nil || l.hidden {
+		return
+	}
+	room := l.promisedRoom()
+	for c := l.tooLarge.firstWithin(&room); c != nil && (l.first == nil || before(c.first, l.first)); c = l.tooLarge.firstWithin(&room) {
+		p.unpark(&c.node)
+	}
+}
+
+// finish undoes all that was for this pass only.
+func (p *pass) finish() {
+	for _, l := range p.lanes {
+		l.parent = nil
+	}
+	for _, n := range p.skipped {
+		n.setHidden(false)
+	}
+	for _, entry := range p.tooLarge {
+		entry.class.listed, entry.class.lane.tooLarge = entry, entry.class.lane.tooLarge.with(entry)
+	}
+	for pool, was := range p.pools {
+		if pool.scheduled = false; was.postponed != pool.postponed || !maps.EqualFunc(was.kept, pool.kept, slices.Equal) {
+			p.changed[pool.name] = true
+		}
+	}
+}
+
+// promisedRoom is the most that a request of the lane may need of each pool, and still be admitted or
+// keep something.
+func (l *lane) promisedRoom() (room sizes) {
+	for i, pool := range l.pools {
+		v := withGrants
+		if pool.rules.ordered() {
+			v = standingOnly
+		}
+		room[i] = new(pool.seatsStep(l.key.owner, v)).room()
+	}
+	return room
+}
+
+func (l *lane) setAside() bool {
+	return slices.ContainsFunc(l.pools, func(p *pool) bool { return p.setAside })
+}
+
+// stoppedBefore reports whether a lane cannot affect a pool, because a smaller one is still full. So a
+// pass on a token pool leaves out the thousand full feature pools that are asked for together with it.
+func (l *lane) stoppedBefore(p *pool) bool {
+	for _, other := range l.pools {
+		if !other.exists() || len(other.rules.limits) > 0 || l.key.claim != "" || len(l.unexplained) > 0 {
+			return false
+		}
+	}
+	smallest := slices.MinFunc(l.pools, bySize)
+	return smallest != p && smallest.scheduled && !smallest.rules.observing() && smallest.available(withGrants) == 0
+}

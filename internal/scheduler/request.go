@@ -1,0 +1,147 @@
+package scheduler
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/fvbommel/sortorder"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	v1 "seatgate.dev/seatgate/api/v1"
+)
+
+// Request is what the rules need of a claim or a pod. It may be in one Snapshot only.
+type Request struct {
+	v1.RequestRef
+	UID     types.UID
+	Created time.Time
+
+	Subject string
+	// Claim is the claim that a pod runs on. Such a pod wants no seats of its own.
+	Claim string
+	// Priority is a pod's own. A Snapshot fills in a claim's from its PriorityClass.
+	Priority int32
+	Wants    Seats
+	// Has is a claim's grant, a running pod's own seats, or the mark of a pod on a claim.
+	Has Seats
+	// GrantedAt is when it got what it has, if that is on record.
+	GrantedAt time.Time
+
+	// Asking is true while the request needs a decision.
+	Asking bool
+	// Running is true for a pod that is past its gate and has not ended.
+	Running bool
+	// FailFast is true for a request that would rather be denied than wait.
+	FailFast bool
+	// LastReason is the answer that is written on the object now.
+	LastReason Reason
+
+	invalid       string
+	priorityClass string
+	// live is true for a claim that may still be given seats or pods, and leased if it has a lease.
+	live, leased bool
+	// longRunning is true for a pod that is restarted or replaced whenever it ends.
+	longRunning  bool
+	inDeployment bool
+
+	// assumed is how many grants to it are counted. It is out of the queue while there is one.
+	assumed   int
+	suspended bool
+	place     *place
+}
+
+func newRequest(kind v1.RequestKind, object *metav1.ObjectMeta) *Request {
+	return &Request{
+		RequestRef: v1.RequestRef{Kind: kind, Namespace: object.Namespace, Name: object.Name},
+		UID:        object.UID,
+		Created:    object.CreationTimestamp.Time,
+	}
+}
+
+// FromClaim reads what a claim asks for and holds.
+func FromClaim(claim *v1.SeatClaim) *Request {
+	r := newRequest(v1.KindClaim, &claim.ObjectMeta)
+	r.Subject, r.priorityClass = claim.Spec.Subject, claim.Spec.PriorityClassName
+	r.Wants, r.Has = claimedSeats(&claim.Spec), SeatsOf(claim.Status.Granted)
+	r.live = claim.DeletionTimestamp == nil && !claim.Status.Phase.Final()
+	r.leased = claim.Spec.LeaseDuration != "" && !claim.Status.Phase.Final()
+	r.Asking = r.live && r.Wants.Exceeds(r.Has)
+	r.FailFast = claim.Spec.WhenExhausted == v1.WhenExhaustedFail && len(r.Has) == 0
+	if ready := meta.FindStatusCondition(claim.Status.Conditions, v1.ConditionReady); ready != nil {
+		if len(r.Has) > 0 {
+			r.GrantedAt = ready.LastTransitionTime.Time
+		}
+		if claim.Status.ObservedGeneration == claim.Generation {
+			r.LastReason = Reason{Code: ready.Reason, Message: ready.Message}
+		}
+	}
+	return r
+}
+
+func claimedSeats(spec *v1.SeatClaimSpec) Seats {
+	seats := append(Seats{{Pool: spec.Pool, Seats: spec.Seats}}, spec.With...)
+	for i := range seats {
+		seats[i].Seats = max(seats[i].Seats, 1)
+	}
+	return sorted(seats)
+}
+
+// Pools returns the pools that the request names or holds seats in. A pod that waits on a claim
+// has none.
+func (r *Request) Pools() []string {
+	if len(r.Wants) > 0 {
+		return r.Wants.Pools()
+	}
+	return r.Has.Pools()
+}
+
+// Total returns what a grant would leave it with: what it wants, and no less than it has.
+func (r *Request) Total() Seats {
+	total := slices.Clone(r.Wants)
+	for i, part := range total {
+		total[i].Seats = max(part.Seats, r.Has.In(part.Pool))
+	}
+	return total
+}
+
+// Valid reports whether its labels and annotations can be read. If not, it is never granted.
+func (r *Request) Valid() bool { return r.invalid == "" }
+
+// ClaimRef names the claim that a pod runs on, or else the request itself.
+func (r *Request) ClaimRef() v1.RequestRef {
+	if r.Claim == "" {
+		return r.RequestRef
+	}
+	return v1.RequestRef{Kind: v1.KindClaim, Namespace: r.Namespace, Name: r.Claim}
+}
+
+// Granted reports whether r is a claim that pods may start on. A status that names other pools than
+// the spec, as after a bad restore, is no such grant.
+func (r *Request) Granted() bool {
+	return r != nil && r.live && slices.EqualFunc(r.Has, r.Wants, func(has, wants v1.PoolSeats) bool { return has.Pool == wants.Pool })
+}
+
+// Growing reports whether r is a claim that holds seats and asks for more.
+func (r *Request) Growing() bool {
+	return r.Asking && len(r.Has) > 0
+}
+
+// QueueOrder is priority, then age, then name. It is the same in every pool, which is why requests
+// on several pools cannot wait on each other in a circle.
+func QueueOrder(a, b *Request) int {
+	if a.Priority != b.Priority {
+		return cmp.Compare(b.Priority, a.Priority)
+	}
+	if byAge := a.Created.Compare(b.Created); byAge != 0 {
+		return byAge
+	}
+	if a.Name != b.Name {
+		return sortorder.NaturalCompare(a.Name, b.Name)
+	}
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(b.Kind, a.Kind))
+}
+
+func before(a, b *Request) bool { return QueueOrder(a, b) < 0 }
