@@ -167,9 +167,10 @@ func couldEverFit(_ *Snapshot, d *demand, n need) string {
 	return ""
 }
 
-// claimFull checks that a claim's seats cover the parts of its pods and of one more.
+// claimFull checks that a claim's seats cover the parts of its pods and of one more. A running pod
+// that has no mark yet will get the same as this one.
 func (s *Snapshot) claimFull(d *demand, v view) obstacle {
-	parts := s.sumOfParts(d.holder, v, d.total, d.total)
+	parts := s.sumOfParts(d.holder, v, d.total, 1+int64(len(s.unmarked[d.holder.key.RequestRef])))
 	for _, n := range d.needs {
 		if !n.pool.rules.observing() && int64(parts.In(n.pool.name)) > n.total {
 			return obstacle{code: v1.ReasonClaimFull, pool: n.pool}

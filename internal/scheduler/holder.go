@@ -83,6 +83,7 @@ func (s *Snapshot) Assume(g *Grant) {
 // Forget undoes Assume.
 func (s *Snapshot) Forget(g *Grant) {
 	s.countGrant(g, -1)
+	s.wake(event{claim: g.Request.ClaimRef()})
 	if g.Request.assumed--; s.requests[g.Request.RequestRef] == g.Request {
 		s.enqueue(g.Request)
 	}
@@ -137,7 +138,6 @@ func (s *Snapshot) recount(h *holder) {
 	if repaid && r != nil && r.place != nil {
 		s.requeue(r)
 	}
-	s.wake(event{claim: h.key.RequestRef})
 }
 
 // standing reports whether a holder is not expected to end by itself. It sets a timer for a claim

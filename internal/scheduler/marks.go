@@ -71,16 +71,16 @@ func (s *Snapshot) usedByPods(h *holder, v view) (used Seats) {
 			used = used.Union(g.mark)
 		}
 	}
-	return used.Union(s.sumOfParts(h, v, used, nil))
+	return used.Union(s.sumOfParts(h, v, used, 0))
 }
 
-// sumOfParts adds up, in each of some pools, the parts of a claim's pods and of one more with a mark,
+// sumOfParts adds up, in each pool of a mark, the parts of a claim's pods and of some more with that mark,
 // and rounds up. A pod's part is the seats in its mark, divided by the pods that those seats allow.
-func (s *Snapshot) sumOfParts(h *holder, v view, pools, oneMore Seats) Seats {
-	sums := slices.Clone(pools)
+func (s *Snapshot) sumOfParts(h *holder, v view, mark Seats, more int64) Seats {
+	sums := slices.Clone(mark)
 	for i, part := range sums {
 		var sum fraction
-		sum.add(int64(oneMore.In(part.Pool)), s.podsAllowed(oneMore))
+		sum.add(more*int64(part.Seats), s.podsAllowed(mark))
 		for _, g := range h.marks {
 			sum.add(g.pods(v)*int64(g.mark.In(part.Pool)), s.podsAllowed(g.mark))
 		}

@@ -262,7 +262,7 @@ func (l *lane) setAside() bool {
 // pass on a token pool leaves out the thousand full feature pools that are asked for together with it.
 func (l *lane) stoppedBefore(p *pool) bool {
 	for _, other := range l.pools {
-		if !other.exists() || len(other.rules.limits) > 0 || l.key.claim != "" || len(l.unexplained) > 0 {
+		if !other.exists() || len(other.rules.limits) > 0 || l.key.claim != "" || l.key.holder != "" || len(l.unexplained) > 0 {
 			return false
 		}
 	}

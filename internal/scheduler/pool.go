@@ -115,6 +115,7 @@ func (s *Snapshot) setRules(p *pool, r *rules) {
 		for _, h := range slices.Collect(maps.Keys(p.holders)) {
 			if len(h.marks) > 0 {
 				s.recount(h)
+				s.wake(event{claim: h.key.RequestRef})
 			}
 		}
 	}

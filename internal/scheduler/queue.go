@@ -37,9 +37,11 @@ type lane struct {
 
 type laneKey struct {
 	pools [v1.MaxPoolsPerRequest]string
-	// owner is as much of the owner as its allowances, or its claim, tell apart.
+	// owner is as much of the owner as its allowances tell apart.
 	owner Owner
-	claim string
+	// A claim that has paid for some seats may need none of a pool, and its pods never do. So each
+	// of the two has a lane of its own.
+	claim, holder string
 }
 
 // A class is the requests that have the same ask. Once its first has to wait, so do the rest.
@@ -168,7 +170,7 @@ func (s *Snapshot) classOf(a *ask, pools []*pool) *class {
 }
 
 func (s *Snapshot) laneOf(a *ask, pools []*pool) *lane {
-	var key laneKey
+	key := laneKey{claim: a.claim, holder: a.holder}
 	for i, p := range pools {
 		key.pools[i] = p.name
 		if p.exists() && p.rules.allowances[a.subject()] > 0 {
@@ -177,7 +179,7 @@ func (s *Snapshot) laneOf(a *ask, pools []*pool) *lane {
 			key.owner.Namespace = a.Namespace
 		}
 	}
-	if key.claim = a.claimRef().Name; key.claim != "" {
+	if a.claim != "" || a.holder != "" {
 		key.owner = a.Owner
 	}
 	if s.queue.lanes[key] == nil {

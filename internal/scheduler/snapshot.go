@@ -102,13 +102,14 @@ func (s *Snapshot) replaceRequest(ref v1.RequestRef, r *Request) {
 	s.count(r, 1)
 	s.count(old, -1)
 	s.enqueue(r)
-	if ref.Kind != v1.KindClaim {
-		return
-	}
-	if old == nil || r == nil || old.UID != r.UID {
+	if ref.Kind == v1.KindClaim && (old == nil || r == nil || old.UID != r.UID) {
 		s.requeue(s.WaitingOn(ref)...) // They wait in their claim's pools.
 	}
-	s.wake(event{claim: ref})
+	for _, version := range [...]*Request{old, r} {
+		if version != nil && (ref.Kind == v1.KindClaim || version.Running) {
+			s.wake(event{claim: version.ClaimRef()})
+		}
+	}
 }
 
 // WaitingOn returns the pods that wait on a claim, in queue order.
