@@ -42,6 +42,16 @@ spec:
       annotations:
         summary: Pool {{ $labels.pool }} grants nothing, for want of a report from its licence server.
         description: Check the job that runs `kubectl seats report`.
+    - alert: SeatgatePoolNotReady
+      expr: |
+        max by (pool) (seatgate_pool_condition{condition="Ready"}) == 0
+        unless max by (pool) (seatgate_pool_condition{condition="ReportStale"}) == 1
+      for: 5m
+      labels:
+        severity: critical
+      annotations:
+        summary: Pool {{ $labels.pool }} grants nothing.
+        description: The message of its Ready condition says why.
     - alert: SeatgateHoldsStuck
       expr: max by (pool) (seatgate_pool_stuck_holds) > 0
       for: 10m

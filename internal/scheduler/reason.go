@@ -88,7 +88,7 @@ func (o obstacle) message(a *ask) string {
 	case v1.ReasonClaimNotGranted:
 		return "SeatClaim " + a.claim + " holds no seats that pods may start on. It must be granted; its Ready condition says what that takes."
 	case v1.ReasonClaimFull:
-		return "SeatClaim " + a.claim + " runs as many pods as its seats allow. One must end, or the claim must grow."
+		return "SeatClaim " + a.claim + " runs as many pods as its seats of pool " + pool + " allow. One must end, or the claim must grow."
 	}
 	return a.invalid
 }

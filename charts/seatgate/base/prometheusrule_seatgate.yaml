@@ -49,6 +49,16 @@ spec:
       for: 5m
       labels:
         severity: critical
+    - alert: SeatgatePoolNotReady
+      annotations:
+        description: The message of its Ready condition says why.
+        summary: Pool {{ $labels.pool }} grants nothing.
+      expr: |
+        max by (pool) (seatgate_pool_condition{condition="Ready"}) == 0
+        unless max by (pool) (seatgate_pool_condition{condition="ReportStale"}) == 1
+      for: 5m
+      labels:
+        severity: critical
     - alert: SeatgateHoldsStuck
       annotations:
         description: Something refuses the operator's writes. Look for events with

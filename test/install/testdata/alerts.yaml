@@ -15,6 +15,9 @@ tests:
   - {series: 'seatgate_pool_condition{pool="shrunk", condition="Overcommitted"}', values: 1x70}
   - {series: 'seatgate_pool_condition{pool="trial", condition="Expiring"}', values: 1x70}
   - {series: 'seatgate_pool_condition{pool="silent", condition="ReportStale"}', values: 1x70}
+  - {series: 'seatgate_pool_condition{pool="silent", condition="Ready"}', values: 0x70}
+  - {series: 'seatgate_pool_condition{pool="stopped", condition="Ready"}', values: 0x70}
+  - {series: 'seatgate_pool_condition{pool="just-full", condition="Ready"}', values: 1x70}
   - {series: 'seatgate_pool_stuck_holds{pool="stuck"}', values: 2x70}
   promql_expr_test:
   - {expr: 'ALERTS{alertstate="firing"}', eval_time: 4m, exp_samples: []}
@@ -25,6 +28,7 @@ tests:
     - {value: 1, labels: 'ALERTS{alertname="SeatgatePoolOvercommitted", alertstate="firing", pool="shrunk", severity="warning"}'}
     - {value: 1, labels: 'ALERTS{alertname="SeatgatePoolExpiring", alertstate="firing", pool="trial", severity="info"}'}
     - {value: 1, labels: 'ALERTS{alertname="SeatgateReportStale", alertstate="firing", pool="silent", severity="critical"}'}
+    - {value: 1, labels: 'ALERTS{alertname="SeatgatePoolNotReady", alertstate="firing", pool="stopped", severity="critical"}'}
     - {value: 1, labels: 'ALERTS{alertname="SeatgateHoldsStuck", alertstate="firing", pool="stuck", severity="warning"}'}
 
 - name: a change of leader fires nothing and restarts no timer
