@@ -81,33 +81,48 @@ func newResource[T any, O interface {
 	return resource[O]{rest: c, plural: plural, blank: func() O { return new(T) }}
 }
 
-func (r resource[O]) listWatch() *cache.ListWatch {
-	return cache.NewFilteredListWatchFromClient(r.rest, r.plural, metav1.NamespaceAll, func(options *metav1.ListOptions) {
-		options.LabelSelector, options.FieldSelector = r.labels, r.fields
+func (r resource[O]) get(options metav1.ListOptions) *rest.Request {
+	options.LabelSelector, options.FieldSelector = r.labels, r.fields
+	return r.rest.Get().Resource(r.plural).VersionedParams(&options, metav1.ParameterCodec)
+}
+
+// list visits a consistent list, holding one object of it at a time, and returns its version.
+func (r resource[O]) list(ctx context.Context, visit func(O)) (string, error) {
+	return paginate(ctx, func(ctx context.Context, options metav1.ListOptions) (metav1.ListInterface, error) {
+		body, err := r.get(options).SetHeader("Accept", kube.ListContentTypes(r.blank())).Stream(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer body.Close()
+		page, err := kube.DecodeList(body, r.blank, visit)
+		return &page, err
 	})
 }
 
-func (r resource[O]) list(ctx context.Context, visit func(O)) (string, error) {
-	return eachPage(ctx, r.listWatch().ListWithContext, visit)
+// eachPage is list for a client that decodes each page whole.
+func eachPage[O runtime.Object](ctx context.Context, list cache.ListWithContextFunc, visit func(O)) (string, error) {
+	return paginate(ctx, func(ctx context.Context, options metav1.ListOptions) (metav1.ListInterface, error) {
+		page, err := list(ctx, options)
+		if err != nil {
+			return nil, err
+		}
+		return page.(metav1.ListInterface), meta.EachListItem(page, func(item runtime.Object) error { visit(item.(O)); return nil })
+	})
 }
 
-// eachPage visits a consistent list, holding one page of it at a time, and returns its version.
-// client-go's pager either keeps every page or drops the version.
-func eachPage[O runtime.Object](ctx context.Context, list cache.ListWithContextFunc, visit func(O)) (string, error) {
+// paginate reads every page of a consistent list, and returns its version. client-go's pager either
+// keeps every page or drops the version.
+func paginate(ctx context.Context, read func(context.Context, metav1.ListOptions) (metav1.ListInterface, error)) (string, error) {
 	options := metav1.ListOptions{Limit: pageSize}
 	for {
 		pageCtx, cancel := context.WithTimeout(ctx, pageTimeout)
-		page, err := list(pageCtx, options)
+		page, err := read(pageCtx, options)
 		cancel()
 		if err != nil {
 			return "", err
 		}
-		if err := meta.EachListItem(page, func(item runtime.Object) error { visit(item.(O)); return nil }); err != nil {
-			return "", err
-		}
-		about := page.(metav1.ListInterface)
-		if options.Continue = about.GetContinue(); options.Continue == "" {
-			return about.GetResourceVersion(), nil
+		if options.Continue = page.GetContinue(); options.Continue == "" {
+			return page.GetResourceVersion(), nil
 		}
 	}
 }

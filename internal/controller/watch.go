@@ -4,7 +4,11 @@ import (
 	"context"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
+	apiwatch "k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -19,8 +23,35 @@ func rewatchBackoff() *wait.Backoff {
 // keep a second, whole copy of every object and would hide the version of its snapshots.
 func watch[O client.Object](ctx context.Context, r resource[O], handler *Handler[O]) {
 	options := cache.ReflectorOptions{Name: r.plural, Backoff: rewatchBackoff()}
-	cache.NewReflectorWithOptions(r.listWatch(), r.blank(), handlerStore[O]{handler}, options).RunWithContext(ctx)
+	source := &cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
+			return listReduced(ctx, r, handler)
+		},
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
+			options.Watch = true
+			return r.get(options).Watch(ctx)
+		},
+	}
+	cache.NewReflectorWithOptions(source, r.blank(), handlerStore[O]{handler}, options).RunWithContext(ctx)
 }
+
+// listReduced is the reflector's snapshot where the API server cannot stream one. The reflector's own
+// list would hold every object whole, since it calls the Transformer only on a stream. Its options
+// are not needed: a consistent list is as new as any version that it may ask for.
+func listReduced[O client.Object](ctx context.Context, r resource[O], handler *Handler[O]) (runtime.Object, error) {
+	list := &metav1.List{}
+	version, err := r.list(ctx, func(object O) {
+		list.Items = append(list.Items, runtime.RawExtension{Object: reduced{handler.observe(object)}})
+	})
+	list.ResourceVersion = version
+	return list, err
+}
+
+// reduced lets an object that has been cut down be an item of a list.
+type reduced struct{ observation }
+
+func (reduced) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectKind }
+func (r reduced) DeepCopyObject() runtime.Object { return r }
 
 // handlerStore lets a reflector write to a Handler.
 type handlerStore[O client.Object] struct{ handler *Handler[O] }
@@ -44,7 +75,7 @@ func (s handlerStore[O]) Delete(object any) error {
 func (s handlerStore[O]) Replace(objects []any, version string) error {
 	all := make([]observation, len(objects))
 	for i, object := range objects {
-		all[i] = s.observe(object)
+		all[i] = s.reduce(object).observation
 	}
 	s.handler.replaceObserved(all, version)
 	return nil
@@ -56,12 +87,12 @@ func (handlerStore[O]) Resync() error {
 
 // Transformer cuts objects down while a snapshot streams in, so that it is never in memory whole.
 func (s handlerStore[O]) Transformer() cache.TransformFunc {
-	return func(object any) (any, error) { return s.observe(object), nil }
+	return func(object any) (any, error) { return s.reduce(object), nil }
 }
 
-func (s handlerStore[O]) observe(object any) observation {
-	if observed, ok := object.(observation); ok {
-		return observed
+func (s handlerStore[O]) reduce(object any) reduced {
+	if already, ok := object.(reduced); ok {
+		return already
 	}
-	return s.handler.observe(object.(O))
+	return reduced{s.handler.observe(object.(O))}
 }

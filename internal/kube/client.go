@@ -1,4 +1,4 @@
-// Package kube makes API clients that know Seatgate's kinds.
+// Package kube makes API clients that know Seatgate's kinds, and reads lists in little memory.
 package kube
 
 import (
