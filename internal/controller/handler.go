@@ -128,17 +128,19 @@ func requestHandler[O metav1.Object](e *Engine, kind v1.RequestKind, from func(O
 }
 
 func (e *Engine) setRequest(r *ledger.Request) {
-	var had scheduler.Seats
-	if old := e.ledger.Request(r.RequestRef); old != nil && old.UID == r.UID {
-		had = old.Has
-		if r.GrantedAt.IsZero() {
-			r.GrantedAt = old.GrantedAt // So that a release can say how long the seats were held.
-		}
-	} else {
+	old := e.ledger.Request(r.RequestRef)
+	if old != nil && old.UID != r.UID {
 		e.removeRequest(r.RequestRef)
+		old = nil
 	}
-	e.ledger.SetRequest(r)
-	e.recordHolding(r, had, r.Has)
+	switch e.ledger.SetRequest(r); {
+	case old == nil:
+		e.recordHolding(r, nil, r.Has)
+	case len(r.Has) == 0: // Only the old version says when the seats were granted.
+		e.recordHolding(old, old.Has, nil)
+	default:
+		e.recordHolding(r, old.Has, r.Has)
+	}
 }
 
 func (e *Engine) removeRequest(ref v1.RequestRef) {

@@ -87,6 +87,7 @@ func (l *Ledger) Committed(c *Commit, err error) {
 	if c.ConditionsOnly {
 		return
 	}
+	defer l.stopOnPanic(func() []string { return []string{c.Pool.Name} })
 	p := l.pool(c.Pool.Name)
 	p.writing, p.lastError, l.due[p] = false, err, true
 	l.replaceHolds(p, unstored, nil)

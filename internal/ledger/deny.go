@@ -25,14 +25,28 @@ func (l *Ledger) deny(p *pool, r *Request) {
 	case reason.Code == "":
 	case waitsForItsFiles(r, reason):
 		p.denials.Remove(r)
-	case reason.Contended() && slices.ContainsFunc(r.trackedIn, func(p *pool) bool { return p.freeing > 0 }):
-	case r.seenRound >= l.recount.listed && restsOnOtherWatch(r, reason):
+	case l.waitsForShrink(r.Request, reason):
+	case r.askedRound >= l.recount.listed && restsOnOtherWatch(r, reason):
 		l.recount.denying[p] = true
 	case !restsOnPools(reason) && l.now.Before(r.seen.Add(grace)):
 		l.wakeBy(p, r.seen.Add(grace))
 	case l.confirmed(r, Deny):
 		l.write(Write{Purpose: Deny, Request: r, Reason: reason, Status: l.answer(r, v1.PhaseDenied, nil, reason)})
 	}
+}
+
+// waitsForShrink reports whether a claim is giving back seats that may remove a reason.
+func (l *Ledger) waitsForShrink(r *scheduler.Request, reason scheduler.Reason) bool {
+	return reason.Contended() && slices.ContainsFunc(l.snapshot.PoolsOf(r), func(name string) bool { return l.pools[name] != nil && l.pools[name].freeing > 0 })
+}
+
+// Refusal says why a new pod plainly cannot be seated, and in which pool. It is empty if the pod may be.
+func (l *Ledger) Refusal(pod *scheduler.Request) (scheduler.Reason, string) {
+	defer l.stopOnPanic(l.blameEvaluating)
+	if reason, pool := l.snapshot.Refusal(pod); !l.waitsForShrink(pod, reason) {
+		return reason, pool
+	}
+	return scheduler.Reason{}, ""
 }
 
 // restsOnOtherWatch reports whether a denial may be due to an object of the other kind: a pod's claim, or

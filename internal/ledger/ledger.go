@@ -62,7 +62,7 @@ func (l *Ledger) DeleteRequest(ref v1.RequestRef) { l.replaceRequest(ref, nil) }
 
 func (l *Ledger) replaceRequest(ref v1.RequestRef, r *Request) {
 	old := l.requests[ref]
-	defer l.stopOnPanic(func() []string { return append(old.ownPools(), r.ownPools()...) })
+	defer l.stopOnPanic(func() []string { return l.poolsOf(old, r) })
 	if r == nil {
 		delete(l.requests, ref)
 		l.snapshot.DeleteRequest(ref)
@@ -145,12 +145,6 @@ func (l *Ledger) SetPriorityClass(name string, class scheduler.PriorityClass) {
 
 // DeletePriorityClass removes a PriorityClass.
 func (l *Ledger) DeletePriorityClass(name string) { l.snapshot.DeletePriorityClass(name) }
-
-// Refusal says why a new pod plainly cannot be seated, and in which pool. It is empty if the pod may be.
-func (l *Ledger) Refusal(pod *scheduler.Request) (scheduler.Reason, string) {
-	defer l.stopOnPanic(l.blameEvaluating)
-	return l.snapshot.Refusal(pod)
-}
 
 // PoolStats is how one pool stands.
 type PoolStats struct {

@@ -35,7 +35,8 @@ type pool struct {
 	// broken is true after a panic, which may have left its counts wrong.
 	broken bool
 
-	// These are the requests that may need a write other than a grant, and the writes in flight.
+	// These are to-do lists, of some of the requests that it tracks, and the writes in flight.
+	tracked                   int
 	reasons, denials, resizes timerqueue.Queue[*Request]
 	inFlight                  map[Purpose]int
 	// freeing counts the claims that are giving seats back, and kinds the claims and the pods that hold
@@ -71,12 +72,12 @@ func (l *Ledger) countKind(r *Request, by int) {
 	}
 }
 
-// forgetIfUnused keeps the names of missing pools from piling up. Pods on a claim that is missing
-// share the empty name.
+// forgetIfUnused keeps the names of missing pools from piling up.
 func (l *Ledger) forgetIfUnused(p *pool) {
-	busy := p.writing || p.broken || len(p.grants)+p.kinds[v1.KindClaim]+p.kinds[v1.KindPod]+len(p.inFlight) > 0
-	if p.object == nil && !busy && p.name != "" && l.pools[p.name] == p && p.reasons.Len()+p.denials.Len() == 0 {
+	if p.object == nil && !p.writing && !p.broken && p.tracked+len(p.grants)+p.kinds[v1.KindClaim]+p.kinds[v1.KindPod]+len(p.inFlight) == 0 {
 		delete(l.pools, p.name)
+		delete(l.due, p)
+		delete(l.recount.denying, p)
 		l.poolTimers.Remove(p)
 	}
 }

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -20,10 +21,10 @@ type Request struct {
 	// claimPools is a pod's ClaimPoolsAnnotation, if it has one.
 	claimPools *string
 
-	// seen and seenRound are when the Ledger first saw the object, at any version.
-	seen      time.Time
-	seenRound uint64
-	attempt   *attempt
+	// seen is when the Ledger first saw the object, and askedRound since when it could be denied.
+	seen       time.Time
+	askedRound uint64
+	attempt    *attempt
 
 	// trackedIn are the pools whose to-do lists may have it.
 	trackedIn []*pool
@@ -51,20 +52,25 @@ func (r *Request) Waited(now time.Time) time.Duration {
 	return max(now.Sub(r.seen), now.Sub(r.Created)-time.Second)
 }
 
-func (r *Request) ownPools() []string {
-	if r == nil {
-		return nil
+// poolsOf returns the pools that some versions of a request hold seats in or are decided in.
+func (l *Ledger) poolsOf(versions ...*Request) (pools []string) {
+	for _, r := range versions {
+		if r != nil {
+			pools = slices.Concat(pools, r.Pools(), l.snapshot.PoolsOf(r.Request))
+		}
 	}
-	return r.Pools()
+	return pools
 }
 
 // inherit carries over what the Ledger knows of an object from the version that r replaces. A new
 // version gets a fresh start with its writes, unless one is in flight and may be what made it.
 func (l *Ledger) inherit(r, old *Request) {
 	if old == nil || old.UID != r.UID {
-		old = &Request{seen: l.now, seenRound: l.round}
+		old = &Request{seen: l.now}
 	}
-	r.seen, r.seenRound = old.seen, old.seenRound
+	if r.seen, r.askedRound = old.seen, l.round; old.Request != nil && old.Asking && old.FailFast {
+		r.askedRound = old.askedRound
+	}
 	if old.attempt != nil && old.attempt.inFlight {
 		r.attempt = old.attempt
 		l.snapshot.Suspend(r.Request, r.attempt.refused)
@@ -88,6 +94,7 @@ func (l *Ledger) track(r *Request) {
 	r.trackedIn = l.poolsNamed(l.snapshot.PoolsOf(r.Request))
 	for _, p := range r.trackedIn {
 		l.due[p] = true
+		p.tracked++
 		if resize {
 			p.resizes.Set(r, atOnce)
 		}
@@ -105,6 +112,7 @@ func (l *Ledger) unlist(r *Request) {
 	l.setFreeing(r, false)
 	for _, p := range r.trackedIn {
 		l.due[p] = true
+		p.tracked--
 		p.resizes.Remove(r)
 		p.denials.Remove(r)
 		p.reasons.Remove(r)

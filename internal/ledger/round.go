@@ -72,11 +72,16 @@ func (l *Ledger) fireTimers() {
 		l.due[p] = true
 	}
 	for r := range l.retryTimers.Due(l.now) {
-		l.resume(r)
+		l.onTimer(r, l.resume)
 	}
 	for r := range l.leaseTimers.Due(l.now) {
-		l.checkLease(r)
+		l.onTimer(r, l.checkLease)
 	}
+}
+
+func (l *Ledger) onTimer(r *Request, step func(*Request)) {
+	defer l.stopOnPanic(func() []string { return l.poolsOf(r) })
+	step(r)
 }
 
 func (l *Ledger) nextTimer() time.Time {

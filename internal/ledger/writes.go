@@ -106,6 +106,7 @@ func (l *Ledger) write(w Write) {
 // call SetRequest with the result first. No answer settles a hold: a write that failed may still land,
 // so only the view of the request does.
 func (l *Ledger) Written(w Write, err error) (newsworthy bool) {
+	defer l.stopOnPanic(func() []string { return w.Pools })
 	p, a, r := l.pool(w.Pools[0]), w.Request.attempt, l.requests[w.Request.RequestRef]
 	if p.inFlight[w.Purpose]--; p.inFlight[w.Purpose] == 0 {
 		delete(p.inFlight, w.Purpose)
@@ -144,7 +145,12 @@ func (l *Ledger) failed(w Write, err error) {
 		a.failures++
 	}
 	refused := apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || !throttled && a.failures >= patience
-	a.failing = patience == giveUpAfter || a.failures > 1
+	switch {
+	case throttled: // Every write is, as a rule. One that stays so must not stop the batch for good.
+		a.failing = a.tries >= giveUpAfterConflicts
+	case patience == giveUpAfter || a.failures > 1:
+		a.failing = true
+	}
 	a.refused, a.cancelRefused = refused && w.Purpose == Publish, refused && w.Purpose == Cancel
 	if l.wakePoolsOf(r); a.refused {
 		return

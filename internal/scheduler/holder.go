@@ -59,7 +59,7 @@ func (s *Snapshot) count(r *Request, sign int64) {
 	if r.Claim != "" && len(r.Has) == 0 {
 		s.unmarked.set(r.ClaimRef(), r, sign > 0)
 		if claim := s.requests[r.ClaimRef()]; claim != nil {
-			s.recount(s.holderOf(claim, claim.Subject))
+			s.recharge(s.holderOf(claim, claim.Subject))
 		}
 		return
 	}
@@ -70,7 +70,7 @@ func (s *Snapshot) count(r *Request, sign int64) {
 	if r.longRunning {
 		h.longRunning += sign
 	}
-	s.recount(h)
+	s.recharge(h)
 }
 
 // Assume counts a grant as if it had been made, and takes its request out of the queue.
@@ -83,7 +83,7 @@ func (s *Snapshot) Assume(g *Grant) {
 // Forget undoes Assume.
 func (s *Snapshot) Forget(g *Grant) {
 	s.countGrant(g, -1)
-	s.wake(event{claim: g.Request.ClaimRef()})
+	s.wakeClaim(g.Request.ClaimRef())
 	if g.Request.assumed--; s.requests[g.Request.RequestRef] == g.Request {
 		s.enqueue(g.Request)
 	}
@@ -102,7 +102,7 @@ func (s *Snapshot) countGrant(g *Grant, sign int64) {
 	if g.Request.longRunning {
 		h.longRunning += sign
 	}
-	s.recount(h)
+	s.recharge(h)
 }
 
 // requestOf returns a holder's claim, or its pod with seats of its own, if that exists.
@@ -113,8 +113,8 @@ func (s *Snapshot) requestOf(h *holder) *Request {
 	return nil
 }
 
-// recount charges the pools with what a holder uses now.
-func (s *Snapshot) recount(h *holder) {
+// recharge charges the pools with what a holder uses now.
+func (s *Snapshot) recharge(h *holder) {
 	r, paid := s.requestOf(h), s.usedByPods(h, withoutGrants)
 	var use [views]Seats
 	if r != nil {
@@ -134,6 +134,7 @@ func (s *Snapshot) recount(h *holder) {
 	repaid := !slices.Equal(h.paid, paid)
 	if h.paid = paid; len(use[withGrants]) == 0 && h.longRunning == 0 {
 		delete(s.holders, h.key)
+		s.holderTimers.Remove(h)
 	}
 	if repaid && r != nil && r.place != nil {
 		s.requeue(r)
@@ -163,6 +164,7 @@ func (s *Snapshot) standing(h *holder, r *Request) bool {
 
 func (s *Snapshot) charge(h *holder, use [views]Seats) {
 	owner := h.key.owner()
+	var freed []*pool
 	for _, part := range h.use[withGrants].Union(use[withGrants]) {
 		p := s.pool(part.Pool)
 		for v := range views {
@@ -171,8 +173,8 @@ func (s *Snapshot) charge(h *holder, use [views]Seats) {
 				p.usage[v].add(p.rules, owner, change)
 				s.touch(p)
 			}
-			if change < 0 {
-				s.wakeOwner(owner)
+			if change < 0 && !slices.Contains(freed, p) {
+				freed = append(freed, p)
 			}
 		}
 		if p.holders[h] = true; use[withGrants].In(p.name) == 0 {
@@ -180,4 +182,5 @@ func (s *Snapshot) charge(h *holder, use [views]Seats) {
 		}
 	}
 	h.use = use
+	s.wakeOwner(owner, freed...)
 }

@@ -60,9 +60,9 @@ func (d *demand) steps(v view) []step {
 	steps := make([]step, 0, len(d.needs))
 	for _, s := range [...]scope{d.subject(), d.namespace()} {
 		for _, n := range d.needs {
-			if limit, ok := n.pool.rules.limitOn(s); ok && n.seats > 0 {
-				room := max(0, limit-n.pool.usage[v].by[s])
-				steps = append(steps, step{n.pool, d.needIn(n, v), []source{{quota{limitRoom, s}, room}}, room})
+			if room, limited := n.pool.limitStep(s, v); limited && n.seats > 0 {
+				room.need = d.needIn(n, v)
+				steps = append(steps, room)
 			}
 		}
 	}
@@ -83,6 +83,15 @@ func (d *demand) needIn(n need, v view) int64 {
 		return n.total
 	}
 	return n.seats
+}
+
+func (p *pool) limitStep(s scope, v view) (step, bool) {
+	limit, ok := p.rules.limitOn(s)
+	if !ok {
+		return step{}, false
+	}
+	room := max(0, limit-p.usage[v].by[s])
+	return step{pool: p, sources: []source{{quota{limitRoom, s}, room}}, atMost: room}, true
 }
 
 // seatsStep lists where an owner's seats come from: its own allowance, its namespace's, the shared seats.

@@ -52,13 +52,16 @@ func (h *holder) editGroup(mark Seats, edit func(*markGroup)) {
 	}
 }
 
-// podsAllowed returns how many pods may run on some seats, by the tightest of the pools that exist.
+// podsAllowed returns how many pods may run on some seats, by the tightest pool. A missing pool is
+// taken to allow one pod a seat: anything more could free another pool's seats from under running pods.
 func (s *Snapshot) podsAllowed(seats Seats) int64 {
 	pods := int64(math.MaxInt64)
 	for _, part := range seats {
+		perSeat := int32(1)
 		if p := s.pools[part.Pool]; p.exists() {
-			pods = min(pods, int64(part.Seats)*int64(p.rules.PodsPerSeat))
+			perSeat = p.rules.PodsPerSeat
 		}
+		pods = min(pods, int64(part.Seats)*int64(perSeat))
 	}
 	return pods
 }
@@ -79,6 +82,9 @@ func (s *Snapshot) usedByPods(h *holder, v view) (used Seats) {
 func (s *Snapshot) sumOfParts(h *holder, v view, mark Seats, more int64) Seats {
 	sums := slices.Clone(mark)
 	for i, part := range sums {
+		if !s.pools[part.Pool].exists() {
+			continue
+		}
 		var sum fraction
 		sum.add(more*int64(part.Seats), s.podsAllowed(mark))
 		for _, g := range h.marks {

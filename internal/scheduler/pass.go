@@ -37,13 +37,15 @@ type pass struct {
 	root  node
 	pools map[*pool]reserved
 	lanes []*lane
-	// skipped are hidden until the pass ends, and tooLarge then go on their lanes' waitlists.
+	// skipped are hidden until the pass ends, and tooLarge then go on their waitlists.
 	skipped  []*node
 	tooLarge []*waitlist
+	// linked remembers the answers of linksLimits.
+	linked map[*pool]bool
 }
 
 func (s *Snapshot) newPass(names []string) *pass {
-	p := &pass{Snapshot: s, pools: map[*pool]reserved{}}
+	p := &pass{Snapshot: s, pools: map[*pool]reserved{}, linked: map[*pool]bool{}}
 	for _, name := range names {
 		if pool := s.pools[name]; pool != nil && !pool.scheduled {
 			p.include(pool)
@@ -74,7 +76,8 @@ func (p *pass) include(first *pool) {
 func (p *pass) run(yield func(Outcome) bool) bool {
 	defer p.finish()
 	for _, l := range p.lanes {
-		p.promote(l)
+		p.screen(l)
+		l.promote()
 	}
 	for r := p.root.first; r != nil; r = p.root.first {
 		c := r.place.leaf.parent.class
@@ -86,9 +89,30 @@ func (p *pass) run(yield func(Outcome) bool) bool {
 				p.postpone(c.lane)
 			}
 		}
-		p.promote(c.lane)
+		if c.promoteOwners(); !c.lane.hidden {
+			c.lane.promote()
+		}
 	}
 	return true
+}
+
+// screen hides those of a lane's new classes that would neither be admitted nor keep anything, wherever
+// they are in the queue. So a request that can never be granted is not among what the lane wants.
+func (p *pass) screen(l *lane) {
+	for c := range l.unscreened {
+		if c.hidden {
+			continue
+		}
+		if d, o := p.evaluate(&c.ask, withGrants); o.code != "" {
+			c.park()
+		} else {
+			p.standBy(c, d, d.steps(withGrants))
+		}
+		c.promoteOwners()
+	}
+	if len(l.unscreened) > 0 {
+		l.unscreened = map[*class]bool{}
+	}
 }
 
 // decide returns the grant for r, the first of its class, if it fits beside what earlier requests keep.
@@ -96,7 +120,7 @@ func (p *pass) decide(c *class, r *Request) *Grant {
 	d, o := p.evaluate(&c.ask, withGrants)
 	if o.code != "" {
 		c.lane.unexplained[c] = true
-		p.park(&c.node, event{claim: c.ask.claimRef()})
+		c.park()
 		return nil
 	}
 	steps := d.steps(withGrants)
@@ -124,8 +148,7 @@ func (p *pass) wait(c *class, d *demand, steps []step, stop int) {
 		p.skip(&c.node)
 		return
 	}
-	if st, found := d.unpromised(steps); found {
-		p.standBy(c, d, &st)
+	if p.standBy(c, d, steps) {
 		return
 	}
 	for i := range steps[:stop+1] {
@@ -150,44 +173,19 @@ func (d *demand) unpromised(steps []step) (step, bool) {
 	return step{}, false
 }
 
-// standBy hides a class that keeps nothing until the step that stops it has more room.
-func (p *pass) standBy(c *class, d *demand, st *step) {
-	c.lane.unexplained[c] = true
-	if owner, limited := st.limit(); limited {
-		if !p.parkOwner(c, st) {
-			p.park(&c.node, event{owner: owner})
-		}
-		return
+// standBy puts a class that keeps nothing on a waitlist, if it is one that waiting promises nothing.
+func (p *pass) standBy(c *class, d *demand, steps []step) bool {
+	st, found := d.unpromised(steps)
+	if !found || c.ask.failFast {
+		return false
 	}
 	var needs sizes
 	for _, n := range d.needs {
 		needs[slices.Index(c.lane.pools, n.pool)] = n.seats
 	}
-	p.tooLarge = append(p.tooLarge, newEntry(c, needs))
+	c.lane.unexplained[c] = true
+	p.tooLarge = append(p.tooLarge, newEntry(c, c.sharing(&st), needs))
 	c.setHidden(true)
-}
-
-// parkOwner parks a subject or a namespace that is short of room under its limit, if nobody could be
-// waiting for the room that it keeps. Thousands of users may each be at their limit.
-func (p *pass) parkOwner(c *class, st *step) bool {
-	owner, limited := st.limit()
-	if !limited {
-		return false
-	}
-	n := c.lane.owners[owner]
-	if !n.limited {
-		n.limited = true
-		for _, below := range n.subtree() {
-			if below.class != nil {
-				c.lane.unexplained[below.class] = true
-			}
-		}
-	}
-	alone := len(n.children) == 1 && len(c.parent.children) == 1
-	if st.need <= st.room() || p.queue.lanesOf[owner] > 1 || st.room() > 0 && !alone {
-		return false
-	}
-	p.park(n, event{owner: owner})
 	return true
 }
 
@@ -212,17 +210,6 @@ func (p *pass) postpone(l *lane) {
 	p.skip(&l.node)
 }
 
-// promote takes classes off a lane's waitlist, for as long as one that may fit comes before the rest.
-func (p *pass) promote(l *lane) {
-	if l.tooLarge == nil || l.hidden {
-		return
-	}
-	room := l.promisedRoom()
-	for c := l.tooLarge.firstWithin(&room); c != nil && (l.first == nil || before(c.first, l.first)); c = l.tooLarge.firstWithin(&room) {
-		p.unpark(&c.node)
-	}
-}
-
 // finish undoes all that was for this pass only.
 func (p *pass) finish() {
 	for _, l := range p.lanes {
@@ -232,26 +219,13 @@ func (p *pass) finish() {
 		n.setHidden(false)
 	}
 	for _, entry := range p.tooLarge {
-		entry.class.listed, entry.class.lane.tooLarge = entry, entry.class.lane.tooLarge.with(entry)
+		entry.class.listed, entry.on.tooLarge = entry, entry.on.tooLarge.with(entry)
 	}
 	for pool, was := range p.pools {
 		if pool.scheduled = false; was.postponed != pool.postponed || !maps.EqualFunc(was.kept, pool.kept, slices.Equal) {
 			p.changed[pool.name] = true
 		}
 	}
-}
-
-// promisedRoom is the most that a request of the lane may need of each pool, and still be admitted or
-// keep something.
-func (l *lane) promisedRoom() (room sizes) {
-	for i, pool := range l.pools {
-		v := withGrants
-		if pool.rules.ordered() {
-			v = standingOnly
-		}
-		room[i] = new(pool.seatsStep(l.key.owner, v)).room()
-	}
-	return room
 }
 
 func (l *lane) setAside() bool {
@@ -262,7 +236,7 @@ func (l *lane) setAside() bool {
 // pass on a token pool leaves out the thousand full feature pools that are asked for together with it.
 func (l *lane) stoppedBefore(p *pool) bool {
 	for _, other := range l.pools {
-		if !other.exists() || len(other.rules.limits) > 0 || l.key.claim != "" || l.key.holder != "" || len(l.unexplained) > 0 {
+		if !other.exists() || other.hasLimits() || l.key.claim != "" || l.key.holder != "" || len(l.unexplained) > 0 {
 			return false
 		}
 	}

@@ -28,6 +28,8 @@ type pool struct {
 	failFast           int
 	// lanes are all that name it, and awake those that a pass must look at.
 	lanes, awake map[*lane]bool
+	// owners has the nodes of each namespace and subject in those lanes.
+	owners index[scope, *node]
 
 	// scheduled is true if nothing has changed since a pass went through the whole queue.
 	scheduled bool
@@ -45,10 +47,10 @@ type reserved struct {
 func (s *Snapshot) pool(name string) *pool {
 	if s.pools[name] == nil {
 		p := &pool{
-			name: name, holders: map[*holder]bool{}, lanes: map[*lane]bool{}, awake: map[*lane]bool{},
+			name: name, holders: map[*holder]bool{}, lanes: map[*lane]bool{}, awake: map[*lane]bool{}, owners: index[scope, *node]{},
 			waiters: btree.NewG(btreeDegree, before), claimPods: btree.NewG(btreeDegree, before),
 		}
-		p.recountUsage()
+		p.rebuildUsage()
 		s.pools[name] = p
 	}
 	return s.pools[name]
@@ -109,13 +111,13 @@ func (s *Snapshot) setRules(p *pool, r *rules) {
 	p.rules = r
 	replaced := old == nil || r == nil
 	if replaced || !maps.Equal(old.allowances, r.allowances) || !maps.Equal(old.limits, r.limits) {
-		p.recountUsage()
+		p.rebuildUsage()
 	}
 	if replaced || old.PodsPerSeat != r.PodsPerSeat {
 		for _, h := range slices.Collect(maps.Keys(p.holders)) {
 			if len(h.marks) > 0 {
-				s.recount(h)
-				s.wake(event{claim: h.key.RequestRef})
+				s.recharge(h)
+				s.wakeClaim(h.key.RequestRef)
 			}
 		}
 	}

@@ -13,13 +13,12 @@ const btreeDegree = 16
 type queue struct {
 	lanes   map[laneKey]*lane
 	classes map[ask]*class
-	// lanesOf counts the lanes in which a subject or a namespace waits for seats.
-	lanesOf map[scope]int64
-	parked  index[event, *node]
+	// onClaim is, by claim, the classes of the pods that wait on it.
+	onClaim index[v1.RequestRef, *class]
 }
 
 func newQueue() queue {
-	return queue{map[laneKey]*lane{}, map[ask]*class{}, map[scope]int64{}, index[event, *node]{}}
+	return queue{map[laneKey]*lane{}, map[ask]*class{}, index[v1.RequestRef, *class]{}}
 }
 
 // A lane is the requests that draw on the same seats: the same pools, through the same allowances.
@@ -28,11 +27,9 @@ type lane struct {
 	key    laneKey
 	pools  []*pool
 	owners map[scope]*node
-	// wanted is what all its requests ask of each pool.
-	wanted   sizes
-	tooLarge *waitlist
-	// unexplained are the classes whose reason may have changed.
-	unexplained map[*class]bool
+	// unscreened are the classes that no pass has looked at, and unexplained those whose reason may
+	// have changed.
+	unscreened, unexplained map[*class]bool
 }
 
 type laneKey struct {
@@ -48,7 +45,7 @@ type laneKey struct {
 type class struct {
 	node
 	ask ask
-	// listed is its entry in the lane's tooLarge, if it has one.
+	// listed is its entry in a waitlist, if it has one.
 	listed *waitlist
 	// reported is the reason that was last yielded for it.
 	reported Reason
@@ -89,13 +86,13 @@ func (s *Snapshot) enqueue(r *Request) {
 	}
 	a := s.askOf(r)
 	r.place = &place{leaf: node{first: r}}
-	for _, part := range a.seats[:a.pools] {
-		r.place.pools = append(r.place.pools, s.pool(part.Pool))
+	for i, part := range a.seats[:a.pools] {
+		r.place.pools, r.place.leaf.wanted[i] = append(r.place.pools, s.pool(part.Pool)), int64(part.Seats)
 	}
 	s.list(r, true)
 	if !r.suspended {
 		c := s.classOf(&a, r.place.pools)
-		s.resize(c, 1)
+		s.unlist(c)
 		c.add(&r.place.leaf)
 	}
 }
@@ -106,9 +103,10 @@ func (s *Snapshot) dequeue(r *Request) {
 	}
 	s.list(r, false)
 	if n := r.place.leaf.parent; n != nil {
-		s.resize(n.class, -1)
+		s.unlist(n.class)
 		n.remove(&r.place.leaf)
 		s.prune(n.class)
+		n.class.promoteOwners()
 	}
 	r.place = nil
 }
@@ -136,13 +134,10 @@ func (s *Snapshot) list(r *Request, present bool) {
 	s.touch(r.place.pools...)
 }
 
-// resize notes that a class gains or loses a request, which may change its place in the waitlist.
-func (s *Snapshot) resize(c *class, by int64) {
-	for i, part := range c.ask.seats {
-		c.lane.wanted[i] += by * int64(part.Seats)
-	}
+// unlist takes a class off its waitlist before it gains or loses a request, which may change its place.
+func (s *Snapshot) unlist(c *class) {
 	if c.listed != nil {
-		s.unpark(&c.node)
+		c.unpark()
 	}
 	s.rouse(c.lane)
 }
@@ -154,18 +149,19 @@ func (s *Snapshot) classOf(a *ask, pools []*pool) *class {
 	l := s.laneOf(a, pools)
 	c := &class{ask: *a}
 	c.lane, c.class = l, c
-	s.queue.classes[*a], l.unexplained[c] = c, true
+	s.queue.classes[*a], l.unscreened[c], l.unexplained[c] = c, true, true
+	s.queue.onClaim.set(a.claimRef(), c, a.claim != "")
 	parent := &l.node
 	for _, owner := range [...]scope{a.namespace(), a.subject()} {
 		if l.owners[owner] == nil {
-			l.owners[owner] = &node{lane: l}
+			l.owners[owner] = &node{lane: l, owner: owner}
 			parent.add(l.owners[owner])
-			s.countLane(a, owner, 1)
+			l.indexOwner(l.owners[owner], true)
 		}
 		parent = l.owners[owner]
 	}
 	parent.add(&c.node)
-	s.wakeOwner(a.Owner)
+	s.wakeOwner(a.Owner, pools...)
 	return c
 }
 
@@ -183,7 +179,7 @@ func (s *Snapshot) laneOf(a *ask, pools []*pool) *lane {
 		key.owner = a.Owner
 	}
 	if s.queue.lanes[key] == nil {
-		l := &lane{key: key, pools: pools, owners: map[scope]*node{}, unexplained: map[*class]bool{}}
+		l := &lane{key: key, pools: pools, owners: map[scope]*node{}, unscreened: map[*class]bool{}, unexplained: map[*class]bool{}}
 		l.lane, s.queue.lanes[key] = l, l
 		for _, p := range pools {
 			p.lanes[l] = true
@@ -192,9 +188,12 @@ func (s *Snapshot) laneOf(a *ask, pools []*pool) *lane {
 	return s.queue.lanes[key]
 }
 
-func (s *Snapshot) countLane(a *ask, owner scope, by int64) {
-	if a.claim == "" {
-		bump(s.queue.lanesOf, owner, by)
+// indexOwner lets an owner's node be woken by its pools. Pods on a claim are under no limit.
+func (l *lane) indexOwner(n *node, present bool) {
+	for _, p := range l.pools {
+		if l.key.claim == "" {
+			p.owners.set(n.owner, n, present)
+		}
 	}
 }
 
@@ -205,13 +204,15 @@ func (s *Snapshot) prune(c *class) {
 	}
 	l := c.lane
 	delete(s.queue.classes, c.ask)
+	s.queue.onClaim.set(c.ask.claimRef(), c, false)
+	delete(l.unscreened, c)
 	delete(l.unexplained, c)
-	s.unlink(&c.node)
+	c.parent.remove(&c.node)
 	for _, owner := range [...]scope{c.ask.subject(), c.ask.namespace()} {
 		if n := l.owners[owner]; len(n.children) == 0 {
-			s.unlink(n)
+			n.parent.remove(n)
 			delete(l.owners, owner)
-			s.countLane(&c.ask, owner, -1)
+			l.indexOwner(n, false)
 		}
 	}
 	if len(l.children) == 0 {
@@ -221,9 +222,4 @@ func (s *Snapshot) prune(c *class) {
 			delete(p.awake, l)
 		}
 	}
-}
-
-func (s *Snapshot) unlink(n *node) {
-	s.unpark(n)
-	n.parent.remove(n)
 }

@@ -44,9 +44,9 @@ type rules struct {
 	// periods is the capacity over time. The first has no start.
 	periods    []period
 	allowances map[scope]int64
-	// setAside is the sum of the allowances.
-	setAside int64
-	limits   map[scope]int64
+	// allowanceTotal is the sum of the allowances.
+	allowanceTotal int64
+	limits         map[scope]int64
 }
 
 func newRules(spec *v1.SeatPoolSpec) *rules {
@@ -57,7 +57,7 @@ func newRules(spec *v1.SeatPoolSpec) *rules {
 	}
 	for _, allowance := range spec.Allowances {
 		r.allowances[scopeOf(allowance.Namespace, allowance.Subject)] += int64(allowance.Seats)
-		r.setAside += int64(allowance.Seats)
+		r.allowanceTotal += int64(allowance.Seats)
 	}
 	for _, limit := range spec.Limits {
 		r.limits[scopeOf(limit.Namespace, limit.Subject)] = int64(limit.Seats)
@@ -84,5 +84,5 @@ func (r *rules) limitOn(s scope) (int64, bool) {
 
 // mostFor returns what an owner could hold of an empty pool that has so many seats to give.
 func (r *rules) mostFor(o Owner, seats int64) int64 {
-	return min(seats, r.allowances[o.subject()]+r.allowances[o.namespace()]+max(0, seats-r.setAside))
+	return min(seats, r.allowances[o.subject()]+r.allowances[o.namespace()]+max(0, seats-r.allowanceTotal))
 }

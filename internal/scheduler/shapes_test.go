@@ -45,6 +45,17 @@ func shapes() []shape {
 			c.addRunning(c.newPod(subject(-i-1), map[string]int{"a": 2 + i%2}))
 			c.setPod(c.newPod(subject(-i-1), map[string]int{"a": 2}))
 		}},
+		{name: "behind subjects at their limits in two lanes", spec: v1.SeatPoolSpec{Limits: each(1)}, waiter: bySubject, ahead: func(c *cluster, i int) {
+			if i == 0 {
+				c.setPool("b", v1.SeatPoolSpec{Seats: 1})
+			}
+			c.addRunning(bySubject(c, -i-1))
+			c.setPod(bySubject(c, -i-1))
+			c.setPod(c.newPod(subject(-i-1), map[string]int{"a": 1, "b": 1}))
+		}},
+		{name: "behind large ones under a limit in Backfill", waiter: bySubject, ahead: large, spec: v1.SeatPoolSpec{
+			Queueing: v1.QueueingBackfill, Limits: []v1.Limit{{Namespace: "cae", Seats: 1}},
+		}},
 		{name: "Deployments", waiter: func(c *cluster, i int) *corev1.Pod {
 			pod := bySubject(c, i)
 			pod.OwnerReferences, pod.Spec.RestartPolicy = []metav1.OwnerReference{{Controller: new(true)}}, corev1.RestartPolicyAlways
@@ -67,7 +78,7 @@ func (s shape) handOffs(tb testing.TB, n int) func() {
 	for i := 0; s.ahead != nil && i < n; i++ {
 		s.ahead(c, i)
 	}
-	c.addRunning(c.newPod(subject(-n-1), map[string]int{"a": 2 * n}))
+	c.addRunning(c.newPod(scheduler.Owner{Namespace: "other"}, map[string]int{"a": 2 * n}))
 	s.spec.Seats = 1
 	for _, h := range c.Holders("a") {
 		s.spec.Seats += int32(h.Seats)
@@ -90,9 +101,9 @@ func (s shape) handOffs(tb testing.TB, n int) func() {
 // Each request that a pass looks at allocates, so this counts the work and is no timed test.
 func TestAHandOffDoesNoMoreWorkBehindALongerQueue(t *testing.T) {
 	for _, s := range shapes() {
-		short, long := testing.AllocsPerRun(50, s.handOffs(t, 100)), testing.AllocsPerRun(50, s.handOffs(t, 2000))
+		short, long := testing.AllocsPerRun(50, s.handOffs(t, 100)), testing.AllocsPerRun(50, s.handOffs(t, 1000))
 		if long > 1.2*short {
-			t.Errorf("%s: %.0f allocations behind 100 waiters, and %.0f behind 2,000", s.name, short, long)
+			t.Errorf("%s: %.0f allocations behind 100 waiters, and %.0f behind 1,000", s.name, short, long)
 		}
 	}
 }

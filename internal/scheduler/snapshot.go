@@ -55,7 +55,7 @@ func (s *Snapshot) SetTime(now time.Time) {
 		s.updateCapacity(s.pool(name))
 	}
 	for h := range s.holderTimers.Due(s.now) {
-		s.recount(h)
+		s.recharge(h)
 	}
 }
 
@@ -107,7 +107,7 @@ func (s *Snapshot) replaceRequest(ref v1.RequestRef, r *Request) {
 	}
 	for _, version := range [...]*Request{old, r} {
 		if version != nil && (ref.Kind == v1.KindClaim || version.Running) {
-			s.wake(event{claim: version.ClaimRef()})
+			s.wakeClaim(version.ClaimRef())
 		}
 	}
 }

@@ -108,8 +108,8 @@ func overcommitted(p *pool) (bool, Reason) {
 	if excess := p.usage[withGrants].total + p.capacity.outside - seats; excess > 0 {
 		return true, Reasonf(v1.ReasonUseExceedsCapacity, "Use exceeds the capacity of %d by %d. Nobody is evicted.", seats, excess)
 	}
-	if p.rules.setAside > seats {
-		return true, Reasonf(v1.ReasonAllowancesExceedCapacity, "The allowances add up to %d, more than the capacity of %d. Not all of them can be drawn.", p.rules.setAside, seats)
+	if p.rules.allowanceTotal > seats {
+		return true, Reasonf(v1.ReasonAllowancesExceedCapacity, "The allowances add up to %d, more than the capacity of %d. Not all of them can be drawn.", p.rules.allowanceTotal, seats)
 	}
 	if over := p.usage[withoutGrants].overLimit; over > 0 {
 		return true, Reasonf(v1.ReasonUseExceedsLimit, "Namespaces and subjects over their limit: %d. Nobody is evicted.", over)

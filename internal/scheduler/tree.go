@@ -10,14 +10,19 @@ type node struct {
 	children children
 	index    int
 	// first is the earliest request below that is not hidden, or nil.
-	first  *Request
-	hidden bool
+	first *Request
+	// wanted is what the requests below that are not hidden ask of each pool.
+	wanted sizes
+	// hidden is true for the rest of a pass, or while it is parked or on a waitlist.
+	hidden, parked bool
+	// tooLarge are the classes below that need more than it has: a lane's seats, or an owner's room.
+	tooLarge *waitlist
 
 	lane *lane
-	// class is set if the node is one, and parkedOn if it stays hidden until an event.
-	class    *class
-	parkedOn *event
-	// limited is true once its requests have been found short of room under their limit.
+	// owner is set if the node is a namespace or a subject, and class if it is one.
+	owner scope
+	class *class
+	// limited is true once an owner has been found short of room under its limit.
 	limited bool
 }
 
@@ -32,18 +37,31 @@ func (n *node) visible() *Request {
 func (n *node) add(child *node) {
 	child.parent = n
 	heap.Push(&n.children, child)
+	child.showWanted(1)
 	n.update()
 }
 
 func (n *node) remove(child *node) {
+	child.showWanted(-1)
 	heap.Remove(&n.children, child.index)
 	child.parent = nil
 	n.update()
 }
 
 func (n *node) setHidden(hidden bool) {
+	n.showWanted(-1)
 	n.hidden = hidden
+	n.showWanted(1)
 	n.update()
+}
+
+// showWanted adds what a node wants to the nodes that can see it, or with a sign of -1 takes it out.
+func (n *node) showWanted(sign int64) {
+	for below := n; !below.hidden && below.parent != nil; below = below.parent {
+		for i, seats := range n.wanted {
+			below.parent.wanted[i] += sign * seats
+		}
+	}
 }
 
 // update finds the first request of a node, and of each node above it.

@@ -63,8 +63,8 @@ func (u *usage) drawnBy(r *rules, s scope) int64 {
 	return min(held, r.allowances[s])
 }
 
-// recountUsage rebuilds the totals after a change of allowances or limits.
-func (p *pool) recountUsage() {
+// rebuildUsage rebuilds the totals after a change of allowances or limits.
+func (p *pool) rebuildUsage() {
 	for v, old := range p.usage {
 		p.usage[v] = usage{by: map[scope]int64{}, onSubjects: map[string]int64{}}
 		for s, seats := range old.by {
@@ -82,5 +82,5 @@ func (p *pool) available(v view) int64 {
 
 // shared is the available seats that are set aside for nobody.
 func (p *pool) shared(v view) int64 {
-	return max(0, p.available(v)-(p.rules.setAside-p.usage[v].drawn))
+	return max(0, p.available(v)-(p.rules.allowanceTotal-p.usage[v].drawn))
 }

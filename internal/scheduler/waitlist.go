@@ -18,11 +18,13 @@ func (s *sizes) within(room *sizes) bool {
 	return true
 }
 
-// A waitlist is the classes of a lane that are too large for now, and keep nothing. It finds the first
+// A waitlist is some classes that are too large for now, and keep nothing. It finds the first
 // that fits without visiting those that do not: it is a treap in queue order, in which each entry knows
 // the least that any below it needs. Nil is the empty list.
 type waitlist struct {
-	class        *class
+	class *class
+	// on is the node whose waitlist it is.
+	on           *node
 	first        *Request
 	needs, least sizes
 	weight       uint64
@@ -31,8 +33,8 @@ type waitlist struct {
 
 var weightSeed = maphash.MakeSeed() // It shapes the treap, and has no effect on any result.
 
-func newEntry(c *class, needs sizes) *waitlist {
-	return &waitlist{class: c, first: c.first, needs: needs, least: needs, weight: maphash.Comparable(weightSeed, c)}
+func newEntry(c *class, on *node, needs sizes) *waitlist {
+	return &waitlist{class: c, on: on, first: c.first, needs: needs, least: needs, weight: maphash.Comparable(weightSeed, c)}
 }
 
 func (w *waitlist) with(entry *waitlist) *waitlist {

@@ -38,6 +38,7 @@ type submitted struct {
 	Metadata metav1.ObjectMeta `json:"metadata"`
 	Spec     struct {
 		NodeName        string                     `json:"nodeName"`
+		Priority        *int32                     `json:"priority"`
 		SchedulingGates []corev1.PodSchedulingGate `json:"schedulingGates"`
 	} `json:"spec"`
 }
@@ -57,7 +58,7 @@ func (g *Gate) Handle(ctx context.Context, request admission.Request) admission.
 	if in.Spec.NodeName != "" {
 		return admission.Denied("spec.nodeName: a licensed pod waits for its seats before it is scheduled, so it cannot name its node; use nodeSelector or node affinity")
 	}
-	pod := &corev1.Pod{ObjectMeta: in.Metadata, Spec: corev1.PodSpec{SchedulingGates: in.Spec.SchedulingGates}}
+	pod := &corev1.Pod{ObjectMeta: in.Metadata, Spec: corev1.PodSpec{Priority: in.Spec.Priority, SchedulingGates: in.Spec.SchedulingGates}}
 	pod.Namespace = request.Namespace
 	changes := gate(pod)
 	r := scheduler.FromPod(pod)

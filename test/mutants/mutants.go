@@ -47,7 +47,7 @@ func mutants() []mutant {
 		},
 		{
 			name: "list-before-denial", file: "internal/ledger/deny.go",
-			original: "r.seenRound >= l.recount.listed", with: "false",
+			original: "r.askedRound >= l.recount.listed", with: "false",
 		},
 		{
 			name: "denial-on-holds", file: "internal/scheduler/why.go",
