@@ -29,6 +29,20 @@ func TestKubectlGetShowsTheCountsAndWhyAClaimWaits(t *testing.T) {
 		waiting.Name+" "+pool.Name+" 4 0 Pending PoolExhausted")
 }
 
+func TestKubectlGetShowsThatAPoolWithNoReportGrantsNothing(t *testing.T) {
+	t.Parallel()
+	s := scene.New(t, plane)
+	pool := s.Pool(`{seats: 64, server: {feature: solver}}`)
+	s.Contains(table(s.Kubectl("get", "seatpool", pool.Name)), "CAPACITY USED AVAILABLE WAITING READY", pool.Name+" 64 0 0 0 False")
+	pool.IsNot(v1.ConditionReady, v1.ReasonReportStale)
+	pool.Edit(`{mode: Observe}`)
+	pool.Is(v1.ConditionReady, v1.ReasonObserving)
+	pool.Edit(`{mode: Enforce}`)
+	s.Create(&v1.SeatReport{ObjectMeta: metav1.ObjectMeta{Name: pool.Name}, Spec: v1.SeatReportSpec{ObservedAt: in(0), Issued: 64}})
+	pool.Is(v1.ConditionReady, v1.ReasonServing)
+	s.Contains(table(s.Kubectl("get", "seatpool", pool.Name)), pool.Name+" 64 0 64 0 True")
+}
+
 func TestKubectlKnowsTheShortNamesAndTheCategory(t *testing.T) {
 	t.Parallel()
 	s := scene.New(t, plane)

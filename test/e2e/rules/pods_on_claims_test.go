@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "seatgate.dev/seatgate/api/v1"
 	"seatgate.dev/seatgate/test/e2e/scene"
@@ -147,4 +148,69 @@ func TestAPodThatWillNotWaitIsRefusedOnAFullClaim(t *testing.T) {
 	s.Submit(first).Granted()
 	pool.Counts(1, 0)
 	s.Contains(fmt.Sprint(plane.Client.Create(t.Context(), second)), v1.ReasonClaimFull)
+}
+
+func TestAHalvedClaimKeepsAllItsTokensCountedUntilAPodEnds(t *testing.T) {
+	t.Parallel()
+	s := scene.New(t, plane)
+	solver, hpc := s.Pool(`{seats: 2}`), s.Pool(`{seats: 32}`)
+	claim := s.Ask(solver.Seats(2).And(hpc.Seats(32))).Granted()
+	first := s.PodOn(claim).Granted()
+	s.PodOn(claim).Granted()
+	next := s.Ask(hpc.Seats(16)).Waits(v1.ReasonPoolExhausted)
+	claim.Edit(fmt.Sprintf(`{seats: 1, with: [{pool: %s, seats: 16}]}`, hpc.Name)).Granted()
+	s.Ask(hpc.Seats(1)).Waits(v1.ReasonPoolExhausted)
+	hpc.Counts(32, 2)
+	solver.Counts(2, 0)
+	next.Holds(v1.PhasePending, 0)
+
+	first.Ends(corev1.PodSucceeded)
+	next.Granted()
+	hpc.Counts(32, 1)
+	solver.Counts(1, 0)
+}
+
+func TestLoweringPodsPerSeatCountsThePodsThatAlreadyRun(t *testing.T) {
+	t.Parallel()
+	s := scene.New(t, plane)
+	pool := s.Pool(`{seats: 3, podsPerSeat: 3}`)
+	claim := s.Ask(pool.Seats(1)).Granted()
+	pods := scene.Times(3, func() scene.Request { return s.PodOn(claim).Granted() })
+	pool.Counts(1, 0)
+	pool.Edit(`{podsPerSeat: 1}`)
+	pool.Counts(3, 0)
+	next := s.Ask(pool.Seats(1)).Waits(v1.ReasonPoolExhausted)
+	pods[0].Ends(corev1.PodSucceeded)
+	next.Granted()
+	pool.Counts(3, 0)
+}
+
+func TestAPodOnAGrantedClaimIsReplacedWhileTheReportIsStale(t *testing.T) {
+	t.Parallel()
+	s := scene.New(t, plane)
+	pool := s.Pool(`{seats: 5, server: {feature: solver, staleAfter: 1h}}`)
+	report := &v1.SeatReport{ObjectMeta: metav1.ObjectMeta{Name: pool.Name}, Spec: v1.SeatReportSpec{ObservedAt: in(0), Issued: 5}}
+	s.Create(report)
+	claim := s.Ask(pool.Seats(1)).Granted()
+	pod := s.PodOn(claim).Granted()
+	s.Patch(report, fmt.Sprintf(`spec: {observedAt: %q}`, in(-day)))
+	pool.Is(v1.ConditionReportStale, v1.ReasonReportTooOld)
+	pod.Delete()
+	s.PodOn(claim).Granted()
+	s.Ask(pool.Seats(1)).Waits(v1.ReasonReportStale)
+	pool.Counts(1, 1)
+}
+
+func TestAPodOnAClaimListsItsClaimsPools(t *testing.T) {
+	t.Parallel()
+	s := scene.New(t, plane)
+	solver, hpc := s.Pool(`{seats: 1}`), s.Pool(`{seats: 16}`)
+	claim := s.Ask(solver.Seats(1).And(hpc.Seats(16))).Granted()
+	pod := s.NewPod(scene.OnClaim(claim.Name))
+	pod.Annotations = map[string]string{v1.ClaimPoolsAnnotation: "copied-from-another-pod"}
+	s.Create(pod)
+	if got, want := pod.Annotations[v1.ClaimPoolsAnnotation], solver.Name+","+hpc.Name; got != want {
+		t.Errorf("admitted with the pools %q, want %q", got, want)
+	}
+	s.Request(pod).Granted()
 }

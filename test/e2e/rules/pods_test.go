@@ -92,6 +92,16 @@ func TestAPodThatWillNotWaitIsRefusedWhenItPlainlyCannotBeSeated(t *testing.T) {
 	}
 }
 
+func TestAPodThatWillNotWaitIsRefusedWhileSeatsAreKeptForAnEarlierRequest(t *testing.T) {
+	s := podScene(t)
+	pool := s.Pool(`{seats: 10}`)
+	s.Ask(pool.Seats(5)).Granted()
+	s.Ask(pool.Seats(8)).Waits(v1.ReasonPoolExhausted)
+	pool.Counts(5, 1)
+	s.Contains(fmt.Sprint(plane.Client.Create(t.Context(), s.NewPodFor(pool.Seats(1).OrFail()))), v1.ReasonQueued, pool.Name)
+	s.Ask(pool.Seats(1).OrFail().At(s.PriorityClass(s.NextName(), 10))).Granted()
+}
+
 func TestAPodThatWillNotWaitIsMarkedFailedWhenItLosesTheRace(t *testing.T) {
 	s := podScene(t)
 	pool := s.Pool(`{seats: 1}`)

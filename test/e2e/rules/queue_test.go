@@ -1,6 +1,7 @@
 package rules_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -163,4 +164,38 @@ func TestTwoHundredRequestsThatNameTwoPoolsInOppositeOrdersAllFinish(t *testing.
 	a.Counts(0, 0)
 	b.Counts(0, 0)
 	history.PeakedAt(10)
+}
+
+func TestNamesMadeInOneSecondQueueInNaturalOrder(t *testing.T) {
+	scene.ForClaimsAndPods(t, plane, func(_ *testing.T, s *scene.Scene) {
+		pool, history := s.Pool(`{seats: 1, mode: Paused}`), s.Record()
+		runs := askInOneSecond(s, pool.Seats(1), "run-8", "run-9", "run-10")
+		pool.Counts(0, 3)
+		pool.Edit(`{mode: Enforce}`)
+		for _, next := range runs {
+			s.Request(next).Granted().Delete()
+		}
+		history.PeakedAt(1)
+	})
+}
+
+// askInOneSecond makes named requests, and makes them again until they have the same creation time.
+func askInOneSecond(s *scene.Scene, need scene.Need, names ...string) []client.Object {
+	requests := make([]client.Object, len(names))
+	s.Eventually(func() error {
+		for i, name := range names {
+			requests[i] = s.NewRequest(need)
+			requests[i].SetName(name)
+		}
+		s.CreateAll(requests)
+		first := requests[0].GetCreationTimestamp().Time
+		if !slices.ContainsFunc(requests, func(r client.Object) bool { return !r.GetCreationTimestamp().Time.Equal(first) }) {
+			return nil
+		}
+		for _, request := range requests {
+			s.Delete(request)
+		}
+		return errors.New("the requests were made in different seconds")
+	})
+	return requests
 }

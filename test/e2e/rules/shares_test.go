@@ -98,3 +98,29 @@ func TestAPoolWithAnUnreadableSelectorStopsNoOtherPool(t *testing.T) {
 	broken.Edit(`{namespaceSelector: null}`)
 	request.Granted()
 }
+
+func TestRequestsWithNoSubjectShareOneSubjectsLimitInEachNamespace(t *testing.T) {
+	scene.ForClaimsAndPods(t, plane, func(_ *testing.T, s *scene.Scene) {
+		pool := s.Pool(`{seats: 10, limits: [{namespace: "*", subject: "*", seats: 2}]}`)
+		nameless := scene.Times(3, func() scene.Request { return s.Ask(pool.Seats(1)) })
+		nameless[2].Says(v1.ReasonLimitReached, pool.Name)
+		s.Ask(pool.Seats(2).For("mesh")).Granted()
+		s.Neighbour().Ask(pool.Seats(2)).Granted()
+		pool.Counts(6, 1)
+		nameless[0].Delete()
+		nameless[2].Granted()
+	})
+}
+
+func TestUseOverALimitShowsInEveryMode(t *testing.T) {
+	t.Parallel()
+	s := scene.New(t, plane)
+	pool := s.Pool(`{seats: 10, mode: Observe, limits: [{namespace: "*", seats: 2}]}`)
+	excess := s.Ask(pool.Seats(3)).Granted()
+	for _, mode := range []string{"Observe", "Enforce", "Paused"} {
+		pool.Edit("{mode: " + mode + "}")
+		pool.Is(v1.ConditionOvercommitted, v1.ReasonUseExceedsLimit)
+	}
+	excess.Delete()
+	pool.IsNot(v1.ConditionOvercommitted, v1.ReasonWithinCapacity)
+}

@@ -73,10 +73,10 @@ func (p Pool) Is(condition, reason string) string {
 	return p.condition(condition, metav1.ConditionTrue, reason)
 }
 
-// IsNot waits until a condition is false for a reason.
-func (p Pool) IsNot(condition, reason string) {
+// IsNot waits until a condition is false for a reason, and returns its message.
+func (p Pool) IsNot(condition, reason string) string {
 	p.s.t.Helper()
-	p.condition(condition, metav1.ConditionFalse, reason)
+	return p.condition(condition, metav1.ConditionFalse, reason)
 }
 
 func (p Pool) condition(condition string, status metav1.ConditionStatus, reason string) string {

@@ -74,36 +74,28 @@ func (r Request) Pod() *corev1.Pod {
 // Granted waits until the request holds all that it asks for.
 func (r Request) Granted() Request {
 	r.s.t.Helper()
-	r.await(v1.ReasonGranted)
-	return r
+	return r.Says(v1.ReasonGranted)
 }
 
 // Waits waits until the request says that it is held back for a reason.
 func (r Request) Waits(reason string) Request {
 	r.s.t.Helper()
-	r.await(reason)
-	return r
+	return r.Says(reason)
 }
 
-// Says waits until the request gives a reason, and checks its message.
-func (r Request) Says(reason string, parts ...string) Request {
-	r.s.t.Helper()
-	r.s.Contains(r.await(reason), parts...)
-	return r
-}
-
-func (r Request) await(want string) (message string) {
+// Says waits until the request gives a reason, with each of the parts in its message.
+func (r Request) Says(want string, parts ...string) Request {
 	r.s.t.Helper()
 	r.s.Eventually(func() error {
 		object := r.Object()
 		if err := r.s.Reload(object); err != nil {
 			return err
 		}
-		var reason string
-		reason, message = Standing(object)
-		return Expect(reason == want, "%s %s: want %s, got %q: %s", r.kind, r.Name, want, reason, message)
+		reason, message := Standing(object)
+		lacking := slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(message, part) })
+		return Expect(reason == want && !lacking, "%s %s: want %s %q, got %q: %s", r.kind, r.Name, want, parts, reason, message)
 	})
-	return message
+	return r
 }
 
 // Holds waits until a claim is in a phase with that many seats of its first pool.
@@ -124,6 +116,12 @@ func (r Request) Edit(spec string) Request {
 	return r
 }
 
+// EditStatus merges YAML into the request's status.
+func (r Request) EditStatus(status string) {
+	r.s.t.Helper()
+	r.s.Must(r.s.Plane.Client.Status().Patch(r.s.t.Context(), r.Object(), r.s.MergePatch("status: "+status)))
+}
+
 // Delete deletes the request.
 func (r Request) Delete() {
 	r.s.t.Helper()
@@ -133,7 +131,7 @@ func (r Request) Delete() {
 // Ends gives a pod a final phase, as its kubelet would.
 func (r Request) Ends(phase corev1.PodPhase) {
 	r.s.t.Helper()
-	r.s.Must(r.s.Plane.Client.Status().Patch(r.s.t.Context(), r.Object(), r.s.MergePatch("status: {phase: "+string(phase)+"}")))
+	r.EditStatus("{phase: " + string(phase) + "}")
 }
 
 // Standing is what a claim or a pod says of itself: Granted, why it waits, or nothing yet.

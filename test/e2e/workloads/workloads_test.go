@@ -44,10 +44,14 @@ func startJob(s *scene.Scene, pods int32, need scene.Need) *batchv1.Job {
 	return job
 }
 
-func startDeployment(s *scene.Scene, replicas int32, need scene.Need) *appsv1.Deployment {
-	deployment := &appsv1.Deployment{ObjectMeta: named(s), Spec: appsv1.DeploymentSpec{
+func newDeployment(s *scene.Scene, replicas int32, need scene.Need) *appsv1.Deployment {
+	return &appsv1.Deployment{ObjectMeta: named(s), Spec: appsv1.DeploymentSpec{
 		Replicas: &replicas, Selector: &metav1.LabelSelector{MatchLabels: need.Labels()}, Template: template(s, need, corev1.RestartPolicyAlways),
 	}}
+}
+
+func startDeployment(s *scene.Scene, replicas int32, need scene.Need) *appsv1.Deployment {
+	deployment := newDeployment(s, replicas, need)
 	s.Create(deployment)
 	return deployment
 }
@@ -157,6 +161,32 @@ func TestARolloutThatNeedsASpareSeatOversellsNothingAndNamesTheCure(t *testing.T
 	s.Patch(deployment, `spec: {strategy: {rollingUpdate: {maxSurge: 0, maxUnavailable: 1}}}`)
 	rolledOut(s, "deployment/"+deployment.Name)
 	pool.Counts(1, 0)
+	history.PeakedAt(1)
+}
+
+func TestARolloutThatCannotFitKeepsNoSeatsFromOthers(t *testing.T) {
+	s, history := watchPods(t)
+	pool := s.Pool(`{seats: 10}`)
+	deployment := startDeployment(s, 1, pool.Seats(6))
+	rolledOut(s, "deployment/"+deployment.Name)
+	s.Kubectl("set", "image", "deployment/"+deployment.Name, "*=solver:2")
+	surge := history.AwaitStanding(1, v1.ReasonPoolExhausted)[0]
+	s.Neighbour().Ask(pool.Seats(1)).Granted()
+	surge.Says(v1.ReasonPoolExhausted, "keeps no seats", "maxSurge: 0")
+	pool.Counts(7, 1)
+	history.PeakedAt(1)
+}
+
+func TestARolloutOnAFullClaimNamesTheCure(t *testing.T) {
+	s, history := watchPods(t)
+	pool := s.Pool(`{seats: 1}`)
+	claim := s.Submit(s.NewClaim(pool.Seats(1))).Granted()
+	deployment := newDeployment(s, 1, pool.Seats(1))
+	deployment.Spec.Selector.MatchLabels, deployment.Spec.Template.Labels = scene.OnClaim(claim.Name), scene.OnClaim(claim.Name)
+	s.Create(deployment)
+	rolledOut(s, "deployment/"+deployment.Name)
+	s.Kubectl("set", "image", "deployment/"+deployment.Name, "*=solver:2")
+	history.AwaitStanding(1, v1.ReasonClaimFull)[0].Says(v1.ReasonClaimFull, "maxSurge: 0")
 	history.PeakedAt(1)
 }
 
