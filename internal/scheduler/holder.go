@@ -113,12 +113,13 @@ func (s *Snapshot) requestOf(h *holder) *Request {
 	return nil
 }
 
-// recharge charges the pools with what a holder uses now.
+// recharge charges the pools with what a holder uses now. A claim's status counts only in the pools of
+// its spec: any other came from a bad restore, and was never granted.
 func (s *Snapshot) recharge(h *holder) {
 	r, paid := s.requestOf(h), s.usedByPods(h, withoutGrants)
 	var use [views]Seats
 	if r != nil {
-		paid = paid.Union(r.Has)
+		paid = paid.Union(r.Has.within(r.Wants))
 	}
 	if use[withoutGrants] = paid; r != nil && len(s.unmarked[r.RequestRef]) > 0 {
 		use[withoutGrants] = paid.Union(r.Wants) // Until it is marked, a pod may be using all of that.
