@@ -52,15 +52,16 @@ func TestAClaimEditedPastTheCapacityKeepsWhatItHasAndSaysWhy(t *testing.T) {
 	pool.Counts(1, 0)
 }
 
-func TestAGrowingClaimWaitsEvenWithFailAndHoldsNobodyUp(t *testing.T) {
+func TestAGrowingClaimWaitsEvenWithFailAndKeepsItsPlace(t *testing.T) {
 	t.Parallel()
 	s := scene.New(t, plane)
 	pool := s.Pool(`{seats: 5}`)
 	growing, other := s.Ask(pool.Seats(1).OrFail()).Granted(), s.Ask(pool.Seats(2)).Granted()
 	growing.Edit(`{seats: 4}`).Waits(v1.ReasonPoolExhausted).Holds(v1.PhaseGranted, 1)
-	s.Ask(pool.Seats(1)).Granted()
+	later := s.Ask(pool.Seats(1)).Waits(v1.ReasonQueued)
 	other.Delete()
 	growing.Granted().Holds(v1.PhaseGranted, 4)
+	later.Granted()
 	pool.Counts(5, 0)
 }
 
