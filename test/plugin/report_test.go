@@ -95,7 +95,7 @@ func TestGrantsStopAndResumeWithTheReports(t *testing.T) {
 		s.must(plane.Client.Get(t.Context(), client.ObjectKeyFromObject(second), second))
 		return s.inOrder(second.Annotations[v1.WaitingAnnotation], v1.ReasonReportStale)
 	})
-	s.reaches(counts{running: 1, used: 1, available: 99, waiting: 1})
+	s.reaches(counts{running: 1, used: 1, waiting: 1})
 	s.shows("why second", "ReportStale: Pool $ has no fresh report", "ATTENTION $ ReportStale:")
 
 	reportUntil(counts{running: 2, used: 2, available: 98})

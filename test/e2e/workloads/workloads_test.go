@@ -3,7 +3,6 @@ package workloads_test
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -139,9 +138,7 @@ func TestADeploymentRunsAsManyReplicasAsThereAreSeats(t *testing.T) {
 	pool := s.Pool(`{seats: 2}`)
 	deployment := startDeployment(s, 3, pool.Seats(1))
 	pool.Counts(2, 1)
-	if _, message := scene.Standing(history.AwaitStanding(1, v1.ReasonPoolExhausted)[0].Pod()); strings.Contains(message, "maxSurge") {
-		t.Errorf("no rollout is under way, and yet: %s", message)
-	}
+	history.AwaitStanding(1, v1.ReasonPoolExhausted)[0].Says(v1.ReasonPoolExhausted, "keeps no seats")
 	history.PeakedAt(2)
 	pool.Edit(`{seats: 3}`)
 	rolledOut(s, "deployment/"+deployment.Name)
