@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -62,12 +61,8 @@ func untilDone(ctx context.Context, try func() bool) {
 // findStrays lists the licensed pods that lack the managed label. No selector can match a label by
 // its prefix, so it pages through the metadata of all unmanaged pods.
 func (c *Controller) findStrays(ctx context.Context) ([]*ledger.Request, error) {
-	list := func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-		options.LabelSelector, options.FieldSelector = "!"+v1.ManagedLabel, notEnded
-		return c.metadata.Resource(corev1.SchemeGroupVersion.WithResource("pods")).List(ctx, options)
-	}
 	var strays []*ledger.Request
-	_, err := eachPage(ctx, list, func(pod *metav1.PartialObjectMetadata) {
+	_, err := c.store.unmanagedPods.list(ctx, func(pod *metav1.PartialObjectMetadata) {
 		if scheduler.Licensed(pod.Labels) {
 			stray := ledger.FromPod(&corev1.Pod{ObjectMeta: pod.ObjectMeta})
 			stray.Unwatched, strays = true, append(strays, stray)

@@ -8,14 +8,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
@@ -48,6 +45,8 @@ type APIStore struct {
 	pods       resource[*corev1.Pod]
 	namespaces resource[*corev1.Namespace]
 	classes    resource[*schedulingv1.PriorityClass]
+
+	unmanagedPods resource[*metav1.PartialObjectMetadata]
 }
 
 // NewAPIStore returns a Store that sends its requests through httpClient.
@@ -71,6 +70,8 @@ func NewAPIStore(config *rest.Config, httpClient *http.Client) (*APIStore, error
 		classes:    newResource[schedulingv1.PriorityClass](connect(schedulingv1.SchemeGroupVersion, "PriorityClass"), "priorityclasses"),
 	}
 	store.pods.labels, store.pods.fields = v1.ManagedLabel, notEnded
+	store.unmanagedPods = newResource[metav1.PartialObjectMetadata](core, "pods")
+	store.unmanagedPods.labels, store.unmanagedPods.fields = "!"+v1.ManagedLabel, notEnded
 	return store, failure
 }
 
@@ -96,17 +97,6 @@ func (r resource[O]) list(ctx context.Context, visit func(O)) (string, error) {
 		defer body.Close()
 		page, err := kube.DecodeList(body, r.blank, visit)
 		return &page, err
-	})
-}
-
-// eachPage is list for a client that decodes each page whole.
-func eachPage[O runtime.Object](ctx context.Context, list cache.ListWithContextFunc, visit func(O)) (string, error) {
-	return paginate(ctx, func(ctx context.Context, options metav1.ListOptions) (metav1.ListInterface, error) {
-		page, err := list(ctx, options)
-		if err != nil {
-			return nil, err
-		}
-		return page.(metav1.ListInterface), meta.EachListItem(page, func(item runtime.Object) error { visit(item.(O)); return nil })
 	})
 }
 

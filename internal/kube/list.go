@@ -29,7 +29,11 @@ type protobufMessage interface{ Unmarshal([]byte) error }
 
 // ListContentTypes is the Accept header for a list of such objects that DecodeList is to read.
 func ListContentTypes(object runtime.Object) string {
-	if _, ok := object.(protobufMessage); ok {
+	switch object.(type) {
+	case *metav1.PartialObjectMetadata:
+		const asMetadata = ";as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
+		return runtime.ContentTypeProtobuf + asMetadata + "," + runtime.ContentTypeJSON + asMetadata
+	case protobufMessage:
 		return runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
 	}
 	return runtime.ContentTypeJSON

@@ -44,6 +44,7 @@ func TestARestartAmongLargeObjectsTakesLittleMemory(t *testing.T) {
 			return pod
 		}, largeObjects},
 		{"claims", func(s *scene.Scene, pool scene.Pool) client.Object { return s.NewClaim(pool.Seats(1)) }, largeObjects},
+		{"other pods", func(s *scene.Scene, _ scene.Pool) client.Object { return s.NewPod(nil) }, 0},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			// The objects come before the webhook, which a burst of them could time out on a slow machine.
