@@ -30,7 +30,7 @@ const (
 
 func TestARestartAmongLargeObjectsTakesLittleMemory(t *testing.T) {
 	t.Parallel()
-	empty := peakOnAnEmptyCluster(t)
+	empty, granted := grantOnAnEmptyCluster(t)
 	padding := strings.Repeat("x", paddingBytes)
 	for _, test := range []struct {
 		name      string
@@ -50,13 +50,14 @@ func TestARestartAmongLargeObjectsTakesLittleMemory(t *testing.T) {
 			// The objects come before the webhook, which a burst of them could time out on a slow machine.
 			s := scene.New(t, scene.OwnPlane(t))
 			s.Must(s.Plane.InstallCRDs(t.Context()))
-			pool := s.PoolNamed("solver")
-			pool.Create(`{seats: 1000}`)
-			s.CreateAll(scene.Times(largeObjects, func() client.Object {
+			pool := solverPool(s)
+			objects := scene.Times(largeObjects, func() client.Object {
 				object := test.newObject(s, pool)
 				object.SetAnnotations(map[string]string{"example.com/padding": padding})
 				return object
-			}))
+			})
+			s.CreateAll(objects)
+			grantClaims(t, s, objects, granted)
 			s.Must(s.Plane.Install(t.Context()))
 
 			used := test.holders
@@ -76,13 +77,30 @@ func TestARestartAmongLargeObjectsTakesLittleMemory(t *testing.T) {
 	}
 }
 
-func peakOnAnEmptyCluster(t *testing.T) int {
+// grantOnAnEmptyCluster returns a manager's peak in MiB after one grant, and the status that it wrote.
+func grantOnAnEmptyCluster(t *testing.T) (int, v1.SeatClaimStatus) {
 	s := scene.New(t, scene.OwnPlane(t))
 	defer s.Plane.Stop()
 	s.Must(s.Plane.Install(t.Context()))
 	manager := s.StartManager(controlplane.ManagerOptions{})
-	s.Ask(s.Pool(`{seats: 1}`).Seats(1)).Granted()
-	return peakMiB(s, manager)
+	claim := s.Ask(solverPool(s).Seats(1)).Granted().Claim()
+	return peakMiB(s, manager), claim.Status
+}
+
+func solverPool(s *scene.Scene) scene.Pool {
+	pool := s.PoolNamed("solver")
+	pool.Create(`{seats: 1000}`)
+	return pool
+}
+
+// grantClaims stands in for a manager, which under the race detector would take minutes.
+func grantClaims(t *testing.T, s *scene.Scene, objects []client.Object, granted v1.SeatClaimStatus) {
+	for _, object := range objects {
+		if claim, ok := object.(*v1.SeatClaim); ok {
+			granted.DeepCopyInto(&claim.Status)
+			s.Must(s.Plane.Client.Status().Update(t.Context(), claim))
+		}
+	}
 }
 
 // withoutStreamingLists answers as an API server does whose WatchList feature is off.
