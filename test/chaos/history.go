@@ -126,7 +126,7 @@ func (h *history) observe(event *etcd.Event) error {
 	}
 	h.writes.add(reflect.TypeOf(object).Elem().Name())
 	object.SetResourceVersion(strconv.FormatInt(event.Kv.ModRevision, 10))
-	h.record(h.checker.Observe(checker.Event{Object: object, Deleted: deleted, At: time.Now(), Lag: lag}))
+	h.record(h.checker.Observe(checker.Event{Object: object, Deleted: deleted, At: time.Now(), Lag: lag, SlowPools: []string{solver, tokens, served, roomy}}))
 	if notify := h.watchers[object.GetName()]; notify != nil && !deleted {
 		notify(object)
 	}
@@ -180,10 +180,10 @@ func (h *history) watch(name string, notify func(client.Object)) (stop func()) {
 	}
 }
 
-func (h *history) counts() (grants, violations int) {
+func (h *history) counts() (counts checker.Counts, violations int) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.checker.Grants(), h.violations
+	return h.checker.Counts(), h.violations
 }
 
 // failure says why the history is incomplete, if it is.
@@ -237,5 +237,5 @@ func (h *history) condemn() {
 }
 
 func (h *history) atRest() []checker.Violation {
-	return append(h.checker.AtRest(time.Now()), h.checker.Overdue(time.Now())...)
+	return append(h.checker.AtRest(time.Now()), h.checker.Overdue(time.Time{}, time.Now())...)
 }

@@ -49,8 +49,8 @@ func TestARestartedManagerCountsTenThousandHoldersBeforeItGrants(t *testing.T) {
 	t.Logf("counted %.1f s after the manager was started", time.Since(began).Seconds())
 
 	controlplane.Eventually(t, history.unrest)
-	if grants, violations := history.counts(); grants != free || violations > 0 {
-		t.Errorf("got %d grants and %d violations, want %d and none", grants, violations, free)
+	if counts, violations := history.counts(); counts.Grants != free || violations > 0 {
+		t.Errorf("got %d grants and %d violations, want %d and none", counts.Grants, violations, free)
 	}
 }
 

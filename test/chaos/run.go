@@ -27,10 +27,14 @@ type options struct {
 // random returns one of the seed's independent streams.
 func (o options) random(stream int) *rand.Rand { return rand.New(rand.NewPCG(o.seed, uint64(stream))) }
 
-type outcome struct{ grants, faults, violations int }
+type outcome struct {
+	grants, faults, violations int
+	// alike is how many holds were checked for order against a request for just the same.
+	alike int
+}
 
 func (o outcome) String() string {
-	return fmt.Sprintf("%d grants, %d faults, %d violations", o.grants, o.faults, o.violations)
+	return fmt.Sprintf("%d grants (%d checked for order), %d faults, %d violations", o.grants, o.alike, o.faults, o.violations)
 }
 
 // An experiment is one run on an installed plane.
@@ -70,8 +74,8 @@ func run(ctx context.Context, plane *controlplane.Plane, o options) (outcome, er
 }
 
 func (e *experiment) outcome() outcome {
-	grants, violations := e.history.counts()
-	return outcome{grants, e.injected.total(), violations}
+	counts, violations := e.history.counts()
+	return outcome{counts.Grants, e.injected.total(), violations, counts.Alike}
 }
 
 // storm runs the load and the faults until there have been enough of both.

@@ -25,6 +25,11 @@ type Event struct {
 	At time.Time
 	// Lag bounds the age of what the writer knew when it decided on the write.
 	Lag time.Duration
+	// SlowPools are the pools whose status the writer may then have been unable to write promptly.
+	// It may have passed over the requests that name one, or have had holds on their way to it.
+	SlowPools []string
+	// ByHand says that an administrator made the write. A gate that it lifts is no grant.
+	ByHand bool
 }
 
 // Rule names a part of the promise.
@@ -38,6 +43,8 @@ const (
 	SeatLost      Rule = "seat-lost"      // taken from its holder, or kept for nobody
 	WronglyDenied Rule = "wrongly-denied" // refused for good although the seats were there
 	Stuck         Rule = "stuck"          // left waiting although the seats are there
+	OutOfOrder    Rule = "out-of-order"   // given seats that were due to an earlier request
+	Starved       Rule = "starved"        // first in the queue, and outlived all that it waited for
 	Miscounted    Rule = "miscounted"     // a pool's status is untrue
 )
 
@@ -57,17 +64,37 @@ func violation(rule Rule, format string, args ...any) Violation {
 	return Violation{rule, fmt.Sprintf(format, args...)}
 }
 
-// Checker follows one history. The work for an event does not grow with the number of holders.
+// Checker follows one history.
 type Checker struct {
-	skew       time.Duration
-	now        time.Time
+	skew time.Duration
+	// event is the write that is being checked, and now is its time or that of a check at rest.
+	event Event
+	now   time.Time
+
 	pools      map[string]*pool
 	requests   map[v1.RequestRef]*request
-	accounts   map[accountKey]*account
+	versions   map[v1.RequestRef]timeline[*request] // nil while there is none of that name
+	changes    timeline[v1.RequestRef]              // every write to a request
+	holders    map[holderKey]*holder
+	forced     map[holderKey]bool // the holders that have a forcedAt
 	namespaces map[string]timeline[labels.Set]
-	priorities map[string]int32
-	grants     int
-	found      []Violation
+	classes    timeline[priorityClasses]
+	promises   map[v1.RequestRef]promise
+
+	counts Counts
+	found  []Violation
+}
+
+// Counts say how much a history gave the checks to do.
+type Counts struct {
+	// Grants is how many times a pod was let through or a claim was given more seats.
+	Grants int
+	// Ordered is how many holds were checked against the whole queue while another request surely waited.
+	Ordered int
+	// Alike is how many holds were checked while another request waited for just the same.
+	Alike int
+	// Promises is how many requests were served after Starving had found them first in the queue.
+	Promises int
 }
 
 // New starts on an empty store. No manager's clock may be further than skew from the events' times.
@@ -76,22 +103,23 @@ func New(skew time.Duration) *Checker {
 		skew:       skew,
 		pools:      map[string]*pool{},
 		requests:   map[v1.RequestRef]*request{},
-		accounts:   map[accountKey]*account{},
+		versions:   map[v1.RequestRef]timeline[*request]{},
+		holders:    map[holderKey]*holder{},
+		forced:     map[holderKey]bool{},
 		namespaces: map[string]timeline[labels.Set]{},
-		priorities: map[string]int32{},
 	}
 }
 
 // Observe takes the next event in the store's order, and returns what it broke.
 func (c *Checker) Observe(event Event) []Violation {
-	c.now, c.found = event.At, nil
+	c.event, c.now, c.found = event, event.At, nil
 	switch object := event.Object.(type) {
 	case *v1.SeatPool:
-		c.observePool(object, event)
+		c.observePool(object)
 	case *v1.SeatClaim:
-		c.observeRequest(readClaim(object), event)
+		c.observeRequest(readClaim(object))
 	case *corev1.Pod:
-		c.observeRequest(readPod(object), event)
+		c.observeRequest(readPod(object))
 	case *v1.SeatReport:
 		report := &object.Spec
 		if event.Deleted {
@@ -102,16 +130,16 @@ func (c *Checker) Observe(event Event) []Violation {
 	case *corev1.Namespace:
 		c.namespaces[object.Name] = c.namespaces[object.Name].with(c.now, object.Labels)
 	case *schedulingv1.PriorityClass:
-		c.priorities[object.Name] = object.Value
-		if event.Deleted {
-			delete(c.priorities, object.Name)
-		}
+		c.classes = c.classes.with(c.now, c.classes.latest().after(object, event.Deleted))
 	}
 	return c.found
 }
 
-// Grants is how many times so far a pod was let through or a claim was given more seats.
-func (c *Checker) Grants() int { return c.grants }
+// Counts returns the counts so far.
+func (c *Checker) Counts() Counts { return c.counts }
+
+// known is the time that the present write's author may have been going by.
+func (c *Checker) known() span { return span{c.now.Add(-c.event.Lag), c.now} }
 
 func (c *Checker) report(rule Rule, format string, args ...any) {
 	c.found = append(c.found, violation(rule, format, args...))

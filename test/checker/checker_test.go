@@ -47,11 +47,11 @@ func TestCapacity(t *testing.T) {
 	two := v1.SeatPoolSpec{Seats: 2}
 	check(t, []pair{
 		{"claims and pods add up", checker.Oversold, two, func(h *history, bad bool) {
-			h.run(v1.PoolLabelPrefix+"solver", "1", 1)
+			h.run(1)
 			h.grant("cae", "", either[int32](bad, 1, 2))
 		}},
 		{"a pod holds its seats until it ends", checker.Oversold, two, func(h *history, bad bool) {
-			pod := h.run(v1.PoolLabelPrefix+"solver", "2", 2).DeepCopy()
+			pod := h.run(2).DeepCopy()
 			pod.DeletionTimestamp, pod.Status.Phase = &metav1.Time{}, either(bad, corev1.PodFailed, corev1.PodRunning)
 			h.write(pod)
 			h.grant("cae", "", 1)
@@ -59,13 +59,13 @@ func TestCapacity(t *testing.T) {
 		{"a shrink binds only the holds after it", checker.Oversold, two, func(h *history, bad bool) {
 			claim := h.ask("cae", "", 2)
 			h.resize(either[int32](bad, 2, 1))
-			h.commit(v1.KindClaim, claim)
+			h.commit(claim)
 			h.resize(1)
 			h.publish(claim)
 		}},
 		{"a re-created pool keeps its holders", checker.Oversold, two, func(h *history, bad bool) {
 			h.grant("cae", "", 1)
-			h.delete(h.pool)
+			h.delete(h.pools[solver])
 			h.resize(2)
 			h.grant("cae", "", either[int32](bad, 1, 2))
 		}},
@@ -96,6 +96,10 @@ func TestLimitsAndAllowances(t *testing.T) {
 		}},
 		{"the most exact subject limit", checker.Oversold, limited, func(h *history, bad bool) {
 			h.grant(either(bad, "cae", "eda"), "alice", 3)
+		}},
+		{"no subject is one subject", checker.Oversold, limited, func(h *history, bad bool) {
+			h.grant("cae", "", 2)
+			h.grant("cae", either(bad, "bob", ""), 2)
 		}},
 		{"a namespace's allowance", checker.Oversold, allowed, func(h *history, bad bool) {
 			h.grant(either(bad, "cae", "eda"), "", 3)
@@ -128,6 +132,28 @@ func TestReports(t *testing.T) {
 			h.now = h.now.Add(either(bad, 4*time.Minute, 5*time.Minute))
 			h.grant("cae", "", 1)
 		}},
+		{"a report from the future", checker.Forbidden, served, func(h *history, bad bool) {
+			h.reportAt(h.now.Add(either(bad, 4*time.Minute, 6*time.Minute)), 10, 0)
+			h.grant("cae", "", 1)
+		}},
+		{"a stale report stops only new seats", checker.Forbidden, served, func(h *history, bad bool) {
+			h.report(10, 0)
+			claim := h.grant("cae", "", 1)
+			h.now = h.now.Add(time.Hour)
+			if h.runOn(claim); bad {
+				h.serve(h.scale(claim, 2))
+			}
+		}},
+		{"a stale pool has nothing available", checker.Miscounted, served, func(h *history, bad bool) {
+			h.edit(func(pool *v1.SeatPool) {
+				pool.Status = v1.SeatPoolStatus{Capacity: 10, Available: either[int64](bad, 0, 9), Conditions: h.ready(false)}
+			})
+			h.note(h.checker.AtRest(h.now))
+		}},
+		{"a stale pool is not Ready", checker.Miscounted, served, func(h *history, bad bool) {
+			h.edit(func(pool *v1.SeatPool) { pool.Status = v1.SeatPoolStatus{Capacity: 10, Conditions: h.ready(bad)} })
+			h.note(h.checker.AtRest(h.now))
+		}},
 		{"no report", checker.Forbidden, served, func(h *history, bad bool) {
 			if !bad {
 				h.report(10, 0)
@@ -144,7 +170,7 @@ func TestWhatMayBeGranted(t *testing.T) {
 		{"a pause binds only the holds after it", checker.Forbidden, two, func(h *history, bad bool) {
 			claim := h.ask("cae", "", 1)
 			h.edit(func(pool *v1.SeatPool) { pool.Spec.Mode = either(bad, v1.ModeEnforce, v1.ModePaused) })
-			h.commit(v1.KindClaim, claim)
+			h.commit(claim)
 			h.edit(func(pool *v1.SeatPool) { pool.Spec.Mode = v1.ModePaused })
 			h.publish(claim)
 		}},
@@ -153,15 +179,18 @@ func TestWhatMayBeGranted(t *testing.T) {
 			h.grant(either(bad, "cae", "eda"), "", 1)
 		}},
 		{"all pools or none", checker.Forbidden, two, func(h *history, bad bool) {
-			h.grant("cae", "", 1, func(spec *v1.SeatClaimSpec) { spec.With = either(bad, nil, []v1.PoolSeats{{Pool: "hpc", Seats: 1}}) })
+			h.addPool(tokens, two)
+			claim := h.ask("cae", "", 1, withTokens(1))
+			h.commit(claim)
+			h.answer(claim, v1.PhaseGranted, asked(claim)[:either(bad, 2, 1)]...)
 		}},
 		{"a final phase is final", checker.Forbidden, two, func(h *history, bad bool) {
-			claim := h.answer(h.ask("cae", "", 3, failFast), v1.PhaseDenied, 0)
-			h.answer(claim, either(bad, v1.PhaseDenied, v1.PhasePending), 0)
+			claim := h.answer(h.ask("cae", "", 3, failFast), v1.PhaseDenied)
+			h.answer(claim, either(bad, v1.PhaseDenied, v1.PhasePending))
 		}},
 		{"a hold is for one version", checker.Protocol, two, func(h *history, bad bool) {
 			claim := h.ask("cae", "", 1)
-			h.commit(v1.KindClaim, claim)
+			h.commit(claim)
 			if bad {
 				claim = h.scale(claim, 2)
 			}
@@ -169,7 +198,7 @@ func TestWhatMayBeGranted(t *testing.T) {
 		}},
 		{"a hold stays until that version is gone", checker.Protocol, two, func(h *history, bad bool) {
 			claim := h.ask("cae", "", 1)
-			h.commit(v1.KindClaim, claim)
+			h.commit(claim)
 			if !bad {
 				h.delete(claim)
 			}
@@ -188,7 +217,7 @@ func TestPodsOnClaims(t *testing.T) {
 			}
 		}},
 		{"a mark is what the claim held", checker.TooManyPods, shared, func(h *history, bad bool) {
-			h.run(v1.ClaimLabel, h.grant("cae", "", 1).Name, either[int32](bad, 1, 2))
+			h.start(h.podOn(h.grant("cae", "", 1)), ofSolver(either[int32](bad, 1, 2)))
 		}},
 		{"a mark outlives its claim", checker.Oversold, shared, func(h *history, bad bool) {
 			claim := h.grant("cae", "", 2)
@@ -206,7 +235,7 @@ func TestPodsOnClaims(t *testing.T) {
 			claim = &v1.SeatClaim{ObjectMeta: claim.ObjectMeta, Spec: claim.Spec}
 			claim.Spec.Subject = either(bad, "", "bob")
 			h.write(claim)
-			h.commit(v1.KindClaim, claim)
+			h.commit(claim)
 			h.publish(claim)
 		}},
 		{"a deleted claim takes a pod only within the lag", checker.TooManyPods, shared, func(h *history, bad bool) {
@@ -225,28 +254,109 @@ func TestPodsOnClaims(t *testing.T) {
 			h.lag = time.Minute
 			h.runOn(claim)
 		}},
-		{"a shrink leaves room for the pods", checker.TooManyPods, shared, func(h *history, bad bool) {
-			claim := h.grant("cae", "", 2)
-			for range either(bad, 2, 3) {
-				h.run(v1.ClaimLabel, claim.Name, 1)
+		{"a pod is held only in the pools that it lists", checker.Protocol, shared, func(h *history, bad bool) {
+			claim := h.grant("cae", "", 1)
+			h.start(h.gatedPod(v1.ClaimLabel, claim.Name, listing(either(bad, asked(claim), nil))), ofSolver(1))
+		}},
+	})
+}
+
+func TestParts(t *testing.T) {
+	two := v1.SeatPoolSpec{Seats: 2}
+	// halved is a claim of 2 seats and 32 tokens that runs two pods, and has been shrunk to 1 and 16.
+	halved := func(h *history) (*v1.SeatClaim, []*corev1.Pod) {
+		h.addPool(tokens, v1.SeatPoolSpec{Seats: 32})
+		claim := h.grant("cae", "", 2, withTokens(32))
+		pods := []*corev1.Pod{h.runOn(claim), h.runOn(claim)}
+		claim = h.editClaim(h.scale(claim, 1), withTokens(16))
+		for _, pod := range pods {
+			h.mark(pod, asked(claim)...)
+		}
+		return h.publish(claim), pods
+	}
+	check(t, []pair{
+		{"a halved claim's tokens count until a pod ends", checker.Oversold, two, func(h *history, bad bool) {
+			if _, pods := halved(h); !bad {
+				h.delete(pods[0])
 			}
-			h.publish(h.scale(claim, 1))
+			h.grant("eda", "", 16, onlyTokens)
+		}},
+		{"a new pod waits until the parts are within the ask", checker.TooManyPods, two, func(h *history, bad bool) {
+			claim, pods := halved(h)
+			for _, pod := range pods[:either(bad, 2, 1)] {
+				h.delete(pod)
+			}
+			h.runOn(claim)
+		}},
+		{"a lowered mark does not raise the pod's part", checker.TooManyPods, two, func(h *history, bad bool) {
+			h.addPool(tokens, v1.SeatPoolSpec{Seats: 32})
+			claim := h.grant("cae", "", 2, withTokens(32))
+			pod := h.runOn(claim)
+			h.scale(claim, 1)
+			h.mark(pod, ofSolver(1), ofTokens(either[int32](bad, 16, 32)))
+		}},
+		{"a mark is not lowered below the ask", checker.TooManyPods, v1.SeatPoolSpec{Seats: 3}, func(h *history, bad bool) {
+			claim := h.grant("cae", "", 3)
+			pod := h.runOn(claim)
+			h.scale(claim, 2)
+			h.mark(pod, ofSolver(either[int32](bad, 2, 1)))
+		}},
+		{"an edit of podsPerSeat binds only the holds after it", checker.Oversold, v1.SeatPoolSpec{Seats: 2, PodsPerSeat: 2}, func(h *history, bad bool) {
+			claim := h.grant("cae", "", 1)
+			h.runOn(claim)
+			h.runOn(claim)
+			rival := h.ask("eda", "", 1)
+			h.edit(func(pool *v1.SeatPool) { pool.Spec.PodsPerSeat = either[int32](bad, 2, 1) })
+			h.commit(rival)
+			h.edit(func(pool *v1.SeatPool) { pool.Spec.PodsPerSeat = 1 })
+			h.publish(rival)
+		}},
+	})
+}
+
+func TestGatesLiftedByHand(t *testing.T) {
+	two := v1.SeatPoolSpec{Seats: 2}
+	check(t, []pair{
+		{"an administrator may exceed the pool", checker.Oversold, two, func(h *history, bad bool) {
+			pod := h.gatedPod(v1.PoolLabelPrefix+solver, "3")
+			h.hold(v1.KindPod, pod, []v1.PoolSeats{ofSolver(3)})
+			h.lift(pod, !bad)
+		}},
+		{"the pod counts once the manager knows of it", checker.Oversold, two, func(h *history, bad bool) {
+			claim := h.ask("cae", "", 1)
+			h.lift(h.gatedPod(v1.PoolLabelPrefix+solver, "2"), true)
+			h.lag = either(bad, time.Second, 0)
+			h.serve(claim)
+		}},
+		{"a pod with no mark counts as all that its claim asks for", checker.Oversold, two, func(h *history, bad bool) {
+			h.lift(h.podOn(h.ask("cae", "", either[int32](bad, 1, 2))), true)
+			h.grant("eda", "", 1)
+		}},
+		{"it is marked with its share of a claim that waits", checker.Oversold, two, func(h *history, bad bool) {
+			h.mark(h.lift(h.podOn(h.ask("cae", "", 3)), true), ofSolver(either[int32](bad, 1, 3)))
+		}},
+		{"it does not stay without a mark", checker.Miscounted, two, func(h *history, bad bool) {
+			if pod := h.lift(h.podOn(h.grant("cae", "", 1)), true); !bad {
+				h.mark(pod, ofSolver(1))
+			}
+			h.rest(1, 0)
 		}},
 	})
 }
 
 func TestEndings(t *testing.T) {
+	recorded := func(claim *v1.SeatClaim) { claim.Status.Renewal = &v1.Renewal{ID: "first", SeenAt: after(0)} }
 	two := v1.SeatPoolSpec{Seats: 2}
 	check(t, []pair{
 		{"a hold that comes to nothing is no cause to deny", checker.WronglyDenied, two, func(h *history, bad bool) {
 			rival := h.ask("eda", "", 2, failFast)
-			h.commit(v1.KindClaim, rival)
+			h.commit(rival)
 			if !bad {
 				rival = h.publish(rival)
 			}
 			claim := h.ask("cae", "", 1, failFast)
 			h.delete(rival)
-			h.answer(claim, v1.PhaseDenied, 0)
+			h.answer(claim, v1.PhaseDenied)
 		}},
 		{"nor is a seat that was freed before the claim was made", checker.WronglyDenied, two, func(h *history, bad bool) {
 			holder := h.grant("eda", "", 2)
@@ -255,10 +365,10 @@ func TestEndings(t *testing.T) {
 			}
 			claim := h.ask("cae", "", 1, failFast)
 			h.resize(2)
-			h.answer(claim, v1.PhaseDenied, 0)
+			h.answer(claim, v1.PhaseDenied)
 		}},
 		{"a claim that would wait is not denied", checker.WronglyDenied, two, func(h *history, bad bool) {
-			h.answer(h.ask("cae", "", 3, either(bad, failFast, leased)), v1.PhaseDenied, 0)
+			h.answer(h.ask("cae", "", 3, either(bad, failFast, leased)), v1.PhaseDenied)
 		}},
 		{"a pod is failed only if it is short", checker.WronglyDenied, two, func(h *history, bad bool) {
 			pod := h.gatedPod(v1.PoolLabelPrefix+"solver", either(bad, "3", "2")).DeepCopy()
@@ -269,15 +379,23 @@ func TestEndings(t *testing.T) {
 		{"a lease runs its time", checker.SeatLost, two, func(h *history, bad bool) {
 			claim := h.grant("cae", "", 1, leased)
 			h.now = h.now.Add(either(bad, time.Minute, 30*time.Second))
-			h.answer(claim, v1.PhaseExpired, 0)
+			h.answer(claim, v1.PhaseExpired)
 		}},
 		{"a lease ends", checker.SeatLost, two, func(h *history, bad bool) {
 			h.grant("cae", "", 1, leased)
-			h.note(h.checker.Overdue(h.now.Add(either(bad, 30*time.Second, time.Minute))))
+			h.note(h.checker.Overdue(start, h.now.Add(either(bad, 20*time.Second, time.Minute))))
+		}},
+		{"a lease that goes unrenewed is recorded", checker.SeatLost, two, func(h *history, bad bool) {
+			h.editClaim(h.grant("cae", "", 1, leased), either(bad, recorded, plain))
+			h.note(h.checker.Overdue(start, h.now.Add(40*time.Second)))
+		}},
+		{"a restart does not begin a recorded lease again", checker.SeatLost, two, func(h *history, bad bool) {
+			h.editClaim(h.grant("cae", "", 1, leased), either(bad, plain, recorded))
+			h.note(h.checker.Overdue(h.now.Add(time.Hour), h.now.Add(time.Hour+time.Second)))
 		}},
 		{"a holder keeps what it asks for", checker.SeatLost, two, func(h *history, bad bool) {
 			claim := h.scale(h.grant("cae", "", 2), either[int32](bad, 1, 2))
-			h.answer(claim, v1.PhaseGranted, 1)
+			h.answer(claim, v1.PhaseGranted, ofSolver(1))
 		}},
 	})
 }
@@ -293,7 +411,7 @@ func TestAtRest(t *testing.T) {
 			claim := h.grant("cae", "", 2)
 			h.rest(2, 0)
 			if bad {
-				h.commit(v1.KindClaim, claim)
+				h.commit(claim)
 			}
 			h.note(h.checker.AtRest(h.now))
 		}},
@@ -326,12 +444,18 @@ func TestAtRest(t *testing.T) {
 			h.rest(int64(claim.Spec.Seats), 0)
 		}},
 		{"a shrink is carried out", checker.SeatLost, three, func(h *history, bad bool) {
-			claim := h.grant("cae", "", 2)
-			for range either(bad, 2, 1) {
-				h.runOn(claim)
+			if claim := h.scale(h.grant("cae", "", 2), 1); !bad {
+				h.publish(claim)
 			}
-			h.scale(claim, 1)
-			h.rest(2, 0)
+			h.rest(either[int64](bad, 1, 2), 0)
+		}},
+		{"and lowers the marks", checker.SeatLost, three, func(h *history, bad bool) {
+			claim := h.grant("cae", "", 2)
+			pod := h.runOn(claim)
+			if h.publish(h.scale(claim, 1)); !bad {
+				h.mark(pod, ofSolver(1))
+			}
+			h.rest(either[int64](bad, 1, 2), 0)
 		}},
 	})
 }

@@ -1,95 +1,102 @@
 package checker
 
 import (
+	"maps"
 	"slices"
+	"time"
 
 	v1 "seatgate.dev/seatgate/api/v1"
 )
 
-// judge checks one change to a request. used is what its account used before the change.
-func (c *Checker) judge(before, after *request, used seats) {
-	if after.claim != nil {
-		c.judgeClaim(before, after)
+// checkChange checks one write to a request. paid is what its holder had paid for until then.
+func (c *Checker) checkChange(before, after *request, paid holding) {
+	if after.isClaim() {
+		c.checkClaim(before, after)
 	}
 	switch {
-	case after.running && !before.running, after.claim != nil && exceeds(after.holds, before.holds):
-		c.grants++
-		c.judgeGrant(before, after, used)
-	case !after.final && after.account.claim != "" && exceeds(before.holds, after.holds):
-		c.judgeShrink(after, used)
-	}
-	if after.final && !before.final {
-		c.judgeEnd(before, after)
+	case c.event.ByHand:
+	case after.running && !before.running, after.isClaim() && after.has.exceeds(before.has):
+		c.counts.Grants++
+		c.checkGrant(before, after, paid)
+	case after.running && before.unmarked() && !after.unmarked():
+		c.checkFirstMark(after)
+	case after.running && !maps.Equal(before.has, after.has):
+		c.checkLoweredMark(before, after)
+	case after.final && !before.final:
+		c.checkEnd(before, after)
 	}
 }
 
-// judgeClaim checks that a claim is given only what it asks for, all at once, and keeps it.
-func (c *Checker) judgeClaim(before, after *request) {
-	if before.final && after.claim.Status.Phase != before.claim.Status.Phase || after.final && len(after.holds) > 0 {
-		c.report(Forbidden, "%s was %s and is %s with %v", after.ref, before.claim.Status.Phase, after.claim.Status.Phase, after.holds)
+// checkClaim checks that a claim is given only what it asks for, all at once, and keeps it.
+func (c *Checker) checkClaim(before, after *request) {
+	if before.final && after.phase != before.phase || after.final && len(after.has) > 0 {
+		c.report(Forbidden, "%s was %s and is %s with %v", after.ref, before.phase, after.phase, after.has)
 	}
-	if after.claim.Status.Phase == v1.PhaseExpired {
+	if after.phase == v1.PhaseExpired {
 		return
 	}
-	grew := exceeds(after.holds, before.holds)
+	grew := after.has.exceeds(before.has)
 	for _, name := range after.wants.pools() {
-		had, has, wants := before.holds[name], after.holds[name], after.wants[name]
+		had, has, wants := before.has[name], after.has[name], after.wants[name]
 		if has > max(had, wants) || grew && has < wants {
-			c.report(Forbidden, "%s asks for %v and was granted %v", after.ref, after.wants, after.holds)
+			c.report(Forbidden, "%s asks for %v and was granted %v", after.ref, after.wants, after.has)
 		} else if has < min(had, wants) {
 			c.report(SeatLost, "%s asks for %d of %s, and went from %d to %d", after.ref, wants, name, had, has)
 		}
 	}
 }
 
-func (c *Checker) judgeGrant(before, after *request, used seats) {
-	if len(after.holds) == 0 {
+func (c *Checker) checkGrant(before, after *request, paid holding) {
+	if len(after.has) == 0 {
 		c.report(TooManyPods, "%s runs with no mark", after.ref)
 	}
-	for _, name := range after.holds.pools() {
-		if after.holds[name] <= before.holds[name] {
+	for _, name := range after.has.pools() {
+		if after.has[name] <= before.has[name] {
 			continue
 		}
-		p := c.pool(name)
-		commit, held := before.commits[name]
+		p, at := c.pool(name), slot{after.owner(), name}
+		committed, held := before.commits[name]
 		if !held {
 			c.report(Protocol, "%s was granted with no hold in pool %s for the version it was at", after.ref, name)
-			commit.version = len(p.versions) - 1
+			committed = len(p.versions) - 1
 		}
-		c.checkOpen(p, p.versions[commit.version], after)
+		newSeats := after.onClaim == "" && (!after.isClaim() || after.has[name] > c.mostCounted(before, name, p.versions[committed].known))
+		c.checkOpen(p, p.versions[committed], after, newSeats)
 		if after.onClaim != "" {
-			c.checkPodFits(p, commit.version, after)
+			c.checkPodFits(p, committed, after)
 		}
-		if after.holds[name] > used[name] {
-			c.checkCounts(p, c.judgedFrom(p, commit, after), after)
+		// A grant that only takes back what the manager still counted is judged by when that was paid for.
+		h := c.holder(after.holderKey())
+		if newSeats {
+			h.paidAt[at] = committed
+		} else if after.isClaim() && len(c.sharingsDuring(p.versions[committed].known, after.has.pools())) > 1 {
+			c.force(after.holderKey()) // Its manager counted pods that had just ended at the new podsPerSeat.
+		}
+		if after.has[name] > paid[at] {
+			c.checkCounts(p, min(committed, h.paidAt[at]), after)
 		}
 	}
 }
 
-func (c *Checker) checkOpen(p *pool, commit version, r *request) {
-	if !exists(c.termsOf(p, commit), func(t terms) bool {
-		return t.open() && exists(c.namespaces[r.ref.Namespace].during(commit.known), t.admits)
+func (c *Checker) checkOpen(p *pool, committed version, r *request, newSeats bool) {
+	if !exists(c.rulesOf(p, committed), func(t poolRules) bool {
+		return t.open(newSeats) && exists(c.namespaces[r.ref.Namespace].during(committed.known), t.admits)
 	}) {
 		c.report(Forbidden, "%s was granted by pool %s while that was missing, paused, stale or closed to it", r.ref, p.name)
 	}
 }
 
-// judgedFrom is the first version of a pool whose terms can justify a grant. That is its commit,
-// unless the grant only takes back what its account held so lately that the manager still counted it.
-func (c *Checker) judgedFrom(p *pool, commit commit, r *request) int {
-	a := c.account(r.account)
-	if r.holds[p.name] > max(commit.forPods, a.mostSince(p.name, p.versions[commit.version].known.from)) {
-		a.paid[p.name] = commit.version
-	}
-	return min(commit.version, a.paid[p.name])
-}
-
-// checkCounts holds the pool's real use, just after a grant, to the loosest terms since a version.
+// checkCounts holds the pool's real use, just after a grant, to the loosest rules since a version.
 func (c *Checker) checkCounts(p *pool, from int, r *request) {
 	versions := p.versions[from:]
+	if c.holder(r.holderKey()).forcedSince(versions[0].known.from) {
+		c.force(r.holderKey()) // The grant may rest on seats that no pool gave.
+		return
+	}
+	use := c.useKnownAt(p, versions[0].known.from)
 	check := func(within bound, breach string) {
-		if !exists(c.termsOf(p, versions...), func(t terms) bool { return t.observing() || within(t, p.use, r.owner()) }) {
-			c.report(Oversold, "%s took pool %s %s: %d in use, by %v", r.ref, p.name, breach, p.use.total(), p.use)
+		if !exists(c.rulesOf(p, versions...), func(t poolRules) bool { return t.observing() || within(t, use, r.owner()) }) {
+			c.report(Oversold, "%s took pool %s %s: %d in use, by %v", r.ref, p.name, breach, use.total(), use)
 		}
 	}
 	check(withinCapacity, "over its capacity")
@@ -100,32 +107,23 @@ func (c *Checker) checkCounts(p *pool, from int, r *request) {
 	}
 }
 
+// useKnownAt is a pool's use, without the holders that have gained seats with no grant since a time.
+func (c *Checker) useKnownAt(p *pool, t time.Time) usage {
+	use := maps.Clone(p.use)
+	for key := range c.forced {
+		for at, count := range c.holders[key].use {
+			if at.pool == p.name && c.holders[key].forcedSince(t) {
+				use[at.owner] -= count
+			}
+		}
+	}
+	return use
+}
+
 // sameAllowances is false if the allowances were edited. Grants from before and after the edit can
 // then add up to a split that neither version describes.
 func sameAllowances(versions []version) bool {
 	return !slices.ContainsFunc(versions, func(v version) bool {
 		return v.spec == nil || !slices.Equal(v.spec.Allowances, versions[0].spec.Allowances)
 	})
-}
-
-// checkPodFits checks that a pod's claim held the seats in its mark, and that they cover its pods.
-func (c *Checker) checkPodFits(p *pool, commit int, r *request) {
-	a := c.account(r.account)
-	had, has := a.mostSince(p.name, p.versions[commit].known.from), a.use.latest()[p.name]
-	if !exists(c.termsOf(p, p.versions[commit:]...), func(t terms) bool {
-		return t.observing() || r.holds[p.name] <= had && t.seatsPods(has, a.pods(p.name))
-	}) {
-		c.report(TooManyPods, "%s is pod %d of a claim that held %d of pool %s, and is marked %d", r.ref, a.pods(p.name), had, p.name, r.holds[p.name])
-	}
-}
-
-// judgeShrink checks that lowering a claim's grant, or a pod's mark, frees no seat that a pod is on.
-func (c *Checker) judgeShrink(r *request, used seats) {
-	a := c.account(r.account)
-	for _, name := range used.pools() {
-		p, left := c.pool(name), a.use.latest()[name]
-		if left < used[name] && !exists(c.termsOf(p, p.versions[a.paid[name]:]...), func(t terms) bool { return t.seatsPods(left, a.pods(name)) }) {
-			c.report(TooManyPods, "shrinking %s left %d of pool %s for %d pods", r.ref, left, name, a.pods(name))
-		}
-	}
 }

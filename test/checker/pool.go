@@ -2,8 +2,9 @@ package checker
 
 import (
 	"iter"
-	"maps"
+	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	v1 "seatgate.dev/seatgate/api/v1"
@@ -11,13 +12,16 @@ import (
 
 // A pool is all that has happened under one pool name, across deletion and re-creation.
 type pool struct {
-	name     string
-	object   *v1.SeatPool // nil while there is none
-	versions []version
-	reports  timeline[*v1.SeatReportSpec]
-	use      usage
-	freed    timeline[release]
-	queue    timeline[int] // how many requests wait that may keep seats
+	name        string
+	object      *v1.SeatPool // nil while there is none
+	versions    []version
+	reports     timeline[*v1.SeatReportSpec]
+	podsPerSeat timeline[int64] // 0 while there is no pool
+	use         usage
+	freed       timeline[release]
+	// waiters are the requests that wait and so may keep seats, and queue is how many there were.
+	waiters map[*request]bool
+	queue   timeline[int]
 }
 
 // A version is one write of a pool.
@@ -28,12 +32,8 @@ type version struct {
 	known span
 }
 
-// A commit is the write that first stored a hold in a pool.
-type commit struct {
-	version int
-	// forPods is what the pool then held for pods on the claim, if the hold is a claim's.
-	forPods int64
-}
+// A commit is the write that first stored a hold in a pool, as an index of its versions.
+type commit = int
 
 type release struct {
 	owner owner
@@ -42,27 +42,90 @@ type release struct {
 
 func (c *Checker) pool(name string) *pool {
 	if c.pools[name] == nil {
-		c.pools[name] = &pool{name: name, use: usage{}, versions: []version{{}}}
+		c.pools[name] = &pool{name: name, use: usage{}, versions: []version{{}}, waiters: map[*request]bool{}}
 	}
 	return c.pools[name]
 }
 
-func (c *Checker) observePool(object *v1.SeatPool, event Event) {
+func (p *pool) holds() []v1.Hold {
+	if p.object == nil {
+		return nil
+	}
+	return p.object.Status.Ledger.Holds
+}
+
+func (c *Checker) enqueue(r *request) {
+	for name := range r.wants {
+		if p := c.pool(name); r.waiting && !r.fail {
+			p.waiters[r] = true
+			p.queue = p.queue.with(c.now, len(p.waiters))
+		}
+	}
+}
+
+func (c *Checker) dequeue(r *request) {
+	for name := range r.wants {
+		if p := c.pool(name); p.waiters[r] {
+			delete(p.waiters, r)
+			p.queue = p.queue.with(c.now, len(p.waiters))
+		}
+	}
+}
+
+func (c *Checker) observePool(object *v1.SeatPool) {
 	p := c.pool(object.Name)
-	written := version{known: span{c.now.Add(-event.Lag), c.now}}
-	if event.Deleted {
-		p.object, p.versions = nil, append(p.versions, written)
+	if c.event.Deleted {
+		c.store(p, nil)
 		return
 	}
-	written.spec = new(object.Spec) // A copy, so that the holds can be freed.
-	before := p.object
-	p.object, p.versions = object, append(p.versions, written)
+	fresh := c.firstHeld(object.Status.Ledger.Holds)
+	c.noteDoubtful(object.Status.Ledger.Holds)
+	c.checkOrder(p, fresh)
+	before := p.holds()
+	c.store(p, object)
 	kept := c.noteHolds(p)
-	if before != nil && object.Status.Ledger.Stamp != "" { // With no stamp, somebody wiped the status.
-		for _, hold := range before.Status.Ledger.Holds {
-			if r := c.heldRequest(hold); r != nil && !kept[r] {
-				c.report(Protocol, "pool %s dropped the hold of %s, which can still be published", p.name, r.ref)
-			}
+	c.checkNoneAlikePassed(p, fresh)
+	if object.Status.Ledger.Stamp == "" { // Somebody wiped the status.
+		return
+	}
+	for _, hold := range before {
+		if r := c.heldVersion(hold); r != nil && r == c.requests[r.ref] && !kept[r] {
+			c.report(Protocol, "pool %s dropped the hold of %s, which can still be published", p.name, r.ref)
+		}
+	}
+}
+
+// store adds a version of a pool, or with nil its deletion.
+func (c *Checker) store(p *pool, object *v1.SeatPool) {
+	written, podsPerSeat := version{known: c.known()}, int64(0)
+	if object != nil {
+		written.spec, podsPerSeat = p.versions[len(p.versions)-1].spec, int64(max(object.Spec.PodsPerSeat, 1))
+		if !reflect.DeepEqual(written.spec, &object.Spec) {
+			written.spec = new(object.Spec) // A copy, so that the holds can be freed.
+		}
+	}
+	p.object, p.versions = object, append(p.versions, written)
+	if podsPerSeat != p.podsPerSeat.latest() {
+		p.podsPerSeat = p.podsPerSeat.with(c.now, podsPerSeat)
+		c.recountParts()
+	}
+}
+
+// firstHeld is the requests that these holds give seats from the queue, and that no pool held before.
+func (c *Checker) firstHeld(holds []v1.Hold) (fresh []*request) {
+	for _, hold := range holds {
+		if r := c.heldVersion(hold); r != nil && r.hold == nil && r.onClaim == "" && !hold.Doubtful {
+			fresh = append(fresh, r)
+		}
+	}
+	return fresh
+}
+
+// noteDoubtful records the holds that a fence has left. Their writer counted them before it served the queue.
+func (c *Checker) noteDoubtful(holds []v1.Hold) {
+	for _, hold := range holds {
+		if r := c.heldVersion(hold); r != nil && hold.Doubtful {
+			r.hold = &hold
 		}
 	}
 }
@@ -70,52 +133,63 @@ func (c *Checker) observePool(object *v1.SeatPool, event Event) {
 // noteHolds records the commit of each new hold, and returns the requests that the pool holds.
 func (c *Checker) noteHolds(p *pool) map[*request]bool {
 	held := map[*request]bool{}
-	for _, hold := range p.object.Status.Ledger.Holds {
-		r := c.heldRequest(hold)
+	for _, hold := range p.holds() {
+		r := c.heldVersion(hold)
 		if r == nil {
 			continue
 		}
-		held[r] = true
+		if r.commits == nil {
+			r.commits = map[string]commit{}
+		}
+		held[r], r.hold = true, &hold
+		c.noteLateHold(r)
 		if _, known := r.commits[p.name]; !known && !hold.Doubtful {
-			r.commits[p.name] = commit{len(p.versions) - 1, p.heldForPodsOf(r)}
+			r.commits[p.name] = len(p.versions) - 1
+			c.checkClaimPools(r)
 		}
 	}
 	return held
 }
 
-// heldForPodsOf is the most seats that the pool holds for any pod on a claim.
-func (p *pool) heldForPodsOf(r *request) (most int64) {
-	for _, hold := range p.object.Status.Ledger.Holds {
-		if r.claim == nil || hold.Doubtful || r.account != (accountKey{owner: owner{hold.Namespace, hold.Subject}, claim: hold.Claim}) {
-			continue
+// noteLateHold tells the versions that have replaced one since its hold was decided.
+func (c *Checker) noteLateHold(held *request) {
+	for _, change := range slices.Backward(c.versions[held.ref]) {
+		if change.value == held {
+			return
 		}
-		for _, grant := range hold.Seats {
-			if grant.Pool == p.name {
-				most = max(most, int64(grant.Seats))
-			}
+		if r := change.value; r != nil && r.waiting && r.born.Equal(held.born) {
+			r.maybeRefused = true
 		}
 	}
-	return most
 }
 
-// heldRequest is the request of a hold, or nil if it has moved past the hold's version.
-func (c *Checker) heldRequest(hold v1.Hold) *request {
-	if r := c.requests[hold.RequestRef]; r != nil && r.object.GetResourceVersion() == hold.ResourceVersion {
-		return r
+// checkClaimPools checks that the fence of each pool that holds a pod on a claim would find the pod.
+func (c *Checker) checkClaimPools(r *request) {
+	if pools := strings.Join(seatsGranted(r.hold.Seats).pools(), ","); r.onClaim != "" && r.claimPools != pools {
+		c.report(Protocol, "%s is held in pools %q, but its annotation lists %q", r.ref, pools, r.claimPools)
+	}
+}
+
+// heldVersion is the version of a request that a hold names, which may have been replaced since.
+func (c *Checker) heldVersion(hold v1.Hold) *request {
+	for _, change := range slices.Backward(c.versions[hold.RequestRef]) {
+		if r := change.value; r != nil && r.version == hold.ResourceVersion {
+			return r
+		}
 	}
 	return nil
 }
 
-// termsOf yields every set of terms that the writers of some versions of a pool may have seen.
-func (c *Checker) termsOf(p *pool, versions ...version) iter.Seq[terms] {
-	return func(yield func(terms) bool) {
+// rulesOf yields every set of rules that the writers of some versions of a pool may have seen.
+func (c *Checker) rulesOf(p *pool, versions ...version) iter.Seq[poolRules] {
+	return func(yield func(poolRules) bool) {
 		for _, v := range versions {
 			if v.spec == nil {
 				continue
 			}
-			instants := turningPoints(v.spec, v.known.widened(c.skew))
 			for report := range p.reports.during(v.known) {
-				if slices.ContainsFunc(instants, func(t time.Time) bool { return !yield(termsAt(v.spec, report, t)) }) {
+				instants := turningPoints(v.spec, report, v.known.widened(c.skew))
+				if slices.ContainsFunc(instants, func(t time.Time) bool { return !yield(rulesAt(v.spec, report, t)) }) {
 					return
 				}
 			}
@@ -123,22 +197,35 @@ func (c *Checker) termsOf(p *pool, versions ...version) iter.Seq[terms] {
 	}
 }
 
-// turningPoints are the ends of a span, and the instants in it at which capacity changes.
-func turningPoints(spec *v1.SeatPoolSpec, s span) []time.Time {
-	instants := []time.Time{s.to, s.from}
+// turningPoints are the ends of a span, and the instants in it at which a pool's rules change.
+func turningPoints(spec *v1.SeatPoolSpec, report *v1.SeatReportSpec, s span) []time.Time {
+	var changes []time.Time
 	for _, addOn := range spec.AddOns {
-		for _, instant := range []v1.Instant{addOn.Starts, addOn.Expires} {
-			if t, ok := instant.Time(); ok && s.contains(t) {
-				instants = append(instants, t)
-			}
-		}
+		starts, _ := addOn.Starts.Time()
+		expires, _ := addOn.Expires.Time()
+		changes = append(changes, starts, expires)
 	}
-	return instants
+	if spec.Server != nil && report != nil {
+		observed, _ := report.ObservedAt.Time()
+		changes = append(changes, observed.Add(-spec.Server.StaleAfter.Value()), observed.Add(spec.Server.StaleAfter.Value()))
+	}
+	return append([]time.Time{s.to, s.from}, slices.DeleteFunc(changes, func(t time.Time) bool { return !s.contains(t) })...)
 }
 
-// useWith is the pool's use if someone took more seats.
-func (p *pool) useWith(who owner, seats int64) usage {
-	use := maps.Clone(p.use)
-	use[who] += seats
-	return use
+// versionsDuring is the versions that were current in a span that ends now.
+func (p *pool) versionsDuring(s span) []version {
+	first := len(p.versions) - 1
+	for first > 0 && !p.versions[first].known.to.Before(s.from) {
+		first--
+	}
+	return p.versions[first:]
+}
+
+// knownOver is some versions, as if each of their writers could have gone by any time in a span.
+func knownOver(versions []version, s span) []version {
+	versions = slices.Clone(versions)
+	for i := range versions {
+		versions[i].known = s
+	}
+	return versions
 }

@@ -60,3 +60,13 @@ func exists[T any](values iter.Seq[T], test func(T) bool) bool {
 	}
 	return false
 }
+
+// distinct collects each value once, in the order that they first come.
+func distinct[T comparable](values iter.Seq[T]) (all []T) {
+	for value := range values {
+		if !slices.Contains(all, value) {
+			all = append(all, value)
+		}
+	}
+	return all
+}

@@ -38,7 +38,7 @@ func huntAll(runs int) error {
 			failures = append(failures, fmt.Errorf("%s: %w", m.name, err))
 			continue
 		}
-		fmt.Printf("%-18s seed %d: %s\n", m.name, harm.seed, harm.what)
+		fmt.Printf("%-20s seed %d: %s\n", m.name, harm.seed, harm.what)
 	}
 	fmt.Printf("%d of %d mutants caught\n", len(mutants())-len(failures), len(mutants()))
 	return errors.Join(failures...)
@@ -61,7 +61,7 @@ func hunt(ctx context.Context, m mutant, runs int) (harm, error) {
 	if err != nil {
 		return harm{}, err
 	}
-	output, err := simulate(ctx, overlay, "-harm-only", "-runs", strconv.Itoa(runs))
+	output, err := simulate(ctx, overlay, "-harm-only", "-only="+string(m.harm), "-runs", strconv.Itoa(runs))
 	if err == nil {
 		return harm{}, fmt.Errorf("survived %d seeds", runs)
 	}

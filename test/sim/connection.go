@@ -3,14 +3,12 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "seatgate.dev/seatgate/api/v1"
@@ -24,15 +22,15 @@ type connection struct {
 	carry func(about refusal, call func() error) error
 }
 
-// A refusal names writes to the claims or pods of one name: all of them, or those that only add a remark:
+// A refusal names writes to the claims or pods of one name: all of them, or those that only add a note:
 // a nonce or an annotation.
 type refusal struct {
-	name        string
-	onlyRemarks bool
+	name      string
+	onlyNotes bool
 }
 
 func (r refusal) covers(call refusal) bool {
-	return r.name != "" && r.name == call.name && (call.onlyRemarks || !r.onlyRemarks)
+	return r.name != "" && r.name == call.name && (call.onlyNotes || !r.onlyNotes)
 }
 
 // carry decides a call's fate. The caller cannot tell the last three apart.
@@ -40,9 +38,11 @@ func (w *world) carry(about refusal, call func() error) error {
 	caller, timeout := w.writer, apierrors.NewTimeoutError("no answer", 0)
 	switch {
 	case w.refused.covers(about):
-		w.fault(caller.name, "is refused")
-		return apierrors.NewForbidden(schema.GroupResource{}, about.name, errors.New("denied by a policy"))
-	case !w.chance(w.mishaps):
+		return w.refusalError(about.name)
+	case w.now.Before(w.throttledUntil) && w.chance(0.8):
+		w.fault(caller.name, "is throttled")
+		return apierrors.NewTooManyRequests("slow down", oneOf(w, 1, 1, 3))
+	case !w.chance(w.failureRate):
 		return call()
 	}
 	switch w.random.IntN(3) {
@@ -77,9 +77,9 @@ func visitAll[T client.Object](c connection, visit func(T)) (version string, err
 	return version, nil
 }
 
-func write[T client.Object](c connection, target controller.Target, onlyRemarks bool, edit func(T)) (none T, err error) {
+func write[T client.Object](c connection, target controller.Target, onlyNotes bool, edit func(T)) (none T, err error) {
 	var written T
-	err = c.carry(refusal{target.Name, onlyRemarks}, func() (err error) {
+	err = c.carry(refusal{target.Name, onlyNotes}, func() (err error) {
 		written, err = update(c.store, target.Namespace, target.Name, target.Version, edit)
 		return err
 	})
@@ -125,6 +125,7 @@ func (c connection) WriteClaimStatus(_ context.Context, target controller.Target
 	toTheSecond(status.Conditions)
 	return write(c, target, false, func(claim *v1.SeatClaim) {
 		status.Nonce = cmp.Or(status.Nonce, claim.Status.Nonce) // A merge patch keeps what it does not name.
+		status.Renewal = cmp.Or(status.Renewal, claim.Status.Renewal)
 		claim.Status = *status
 	})
 }

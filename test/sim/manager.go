@@ -14,33 +14,34 @@ import (
 	"seatgate.dev/seatgate/test/checker"
 )
 
-// A manager is one life of one process. It is its Engine's clock, fan-out and recorder.
+// A manager is one life of one process. It is its Engine's clock, workers and recorder.
 type manager struct {
 	world      *world
 	name       string
 	engine     *controller.Engine
 	watches    map[kind]*watch
 	watchOrder []*watch
+	commits    commitLog
 	offset     time.Duration
 	dead       bool
-	stirred    bool      // a step is scheduled
+	stepDue    bool      // a step is scheduled
 	alarm      time.Time // when the Engine asked to be woken, on its own clock
 }
 
 func (w *world) startManager(slot int) {
 	w.tally["managers"]++
-	m := &manager{world: w, name: "m" + strconv.Itoa(w.tally["managers"]), watches: map[kind]*watch{}}
+	m := &manager{world: w, name: "m" + strconv.Itoa(w.tally["managers"]), watches: map[kind]*watch{}, commits: newCommitLog()}
 	m.offset = w.upTo(2*w.skew) - w.skew
 	m.engine = controller.NewEngine(controller.Config{
 		Store: connection{w.store, w.carry}, Clock: m, Workers: m, Recorder: m,
 		Rand: rand.New(rand.NewPCG(w.random.Uint64(), 0)),
 	})
-	follow(m, m.engine.Pools)
-	follow(m, m.engine.Claims)
-	follow(m, m.engine.Pods)
-	follow(m, m.engine.Reports)
-	follow(m, m.engine.Namespaces)
-	follow(m, m.engine.PriorityClasses)
+	startWatch(m, m.engine.Pools)
+	startWatch(m, m.engine.Claims)
+	startWatch(m, m.engine.Pods)
+	startWatch(m, m.engine.Reports)
+	startWatch(m, m.engine.Namespaces)
+	startWatch(m, m.engine.PriorityClasses)
 	m.after(w.latency(), m.engine.Lead)
 	if slot == len(w.managers) {
 		w.managers = append(w.managers, m)
@@ -53,21 +54,21 @@ func (m *manager) after(delay time.Duration, do func()) {
 	m.world.after(delay, func() {
 		if !m.dead {
 			do()
-			m.stepIfStirred()
+			m.stepIfWoken()
 		}
 	})
 }
 
-// stepIfStirred is the real manager's loop: it steps only on a signal or at the time that it was
+// stepIfWoken is the real manager's loop: it steps only on a signal or at the time that it was
 // given, so a lost wake-up shows as a stuck request.
-func (m *manager) stepIfStirred() {
-	if m.stirred || len(m.engine.Wakeups()) == 0 {
+func (m *manager) stepIfWoken() {
+	if m.stepDue || len(m.engine.Wakeups()) == 0 {
 		return
 	}
-	m.stirred = true
+	m.stepDue = true
 	m.after(m.world.upTo(time.Millisecond), func() {
 		<-m.engine.Wakeups()
-		m.stirred = false
+		m.stepDue = false
 		m.step()
 	})
 }
@@ -114,12 +115,14 @@ func (m *manager) Since(t time.Time) time.Duration { return m.Now().Sub(t) }
 
 // Go makes a call some time later, even if the process has died by then, and answers later still.
 func (m *manager) Go(lane string, call controller.Call) {
-	w, caller := m.world, writer{m.name, m.knows()}
+	w := m.world
+	caller := writer{name: m.name, knows: m.knows(), slowPools: m.commits.slowPools(w)}
+	m.commits.begin(lane, w.now)
 	w.note(steps, "%s starts a call in lane %s", m.name, lane)
 	w.after(w.latencyOn(lane), func() {
 		var answer func()
 		w.as(caller, func() { answer = call(context.Background()) })
-		m.after(w.latencyOn(lane), answer)
+		m.after(w.latencyOn(lane), func() { m.commits.end(lane); answer() })
 	})
 }
 
@@ -132,7 +135,8 @@ func (m *manager) Wrote(write ledger.Write, err error) {
 	m.world.note(steps, "%s hears of its %s of %s@%s: %v", m.name, write.Purpose, write.Request.RequestRef, write.Request.Version, err)
 }
 
-func (m *manager) Committed(before, _ *v1.SeatPool, err error) {
+func (m *manager) Committed(before, after *v1.SeatPool, err error) {
+	m.commits.answered(before.Name, after, err)
 	m.world.note(steps, "%s hears of its commit on pool %s@%s: %v", m.name, before.Name, before.ResourceVersion, err)
 }
 
@@ -142,7 +146,7 @@ func (m *manager) Recounted(err error) {
 }
 
 func (m *manager) Panicked(p ledger.Panic) {
-	m.world.violate(checker.Violation{Rule: "panic", Message: p.Err.Error()})
+	m.world.violate(checker.Violation{Rule: panicked, Message: p.Err.Error()})
 }
 
 func (m *manager) RoundTook(time.Duration) {}

@@ -19,8 +19,8 @@ import (
 // scripted returns a world with no faults, no manager yet, and one pool of so many seats.
 func scripted(seats int32) *world {
 	w := newWorld(0, settings{detail: steps})
-	w.weather = weather{}
-	w.furnish()
+	w.profile = profile{}
+	w.setUp()
 	w.create(&v1.SeatPool{ObjectMeta: metav1.ObjectMeta{Name: "a"}, Spec: v1.SeatPoolSpec{Seats: seats, PodsPerSeat: 1}})
 	return w
 }
@@ -39,7 +39,7 @@ func (w *world) addImpatientClaim(name string) {
 func (w *world) plainPod(name, label, value string) *corev1.Pod {
 	pod := w.newPod("cae")
 	pod.Name, pod.Labels[label], pod.Annotations, pod.Spec.Priority = name, value, nil, nil
-	pod.Spec.SchedulingGates = pod.Spec.SchedulingGates[:1]
+	pod.Spec.SchedulingGates, pod.OwnerReferences = pod.Spec.SchedulingGates[:1], nil
 	return pod
 }
 
@@ -56,8 +56,8 @@ func (w *world) addImpatientPod(name, claim string) {
 // mustEndWell checks the grants made so far, and then that the world comes to rest.
 func (w *world) mustEndWell(t *testing.T, grants int) {
 	t.Helper()
-	got := w.checker.Grants()
-	if w.calm(); w.failed() || got != grants {
+	got := w.checker.Counts().Grants
+	if w.endFaults(); w.failed() || got != grants {
 		t.Errorf("got %d grants and violations %v, want %d and none:\n%s", got, w.violations, grants, strings.Join(w.trace, "\n"))
 	}
 }
@@ -149,10 +149,10 @@ func TestAStreamOfDenialsSharesAFewLists(t *testing.T) {
 func (w *world) crashWhilePublishing(t *testing.T) {
 	t.Helper()
 	for !strings.Contains(w.trace[len(w.trace)-1], "lane publish") {
-		if len(w.agenda) == 0 {
+		if len(w.upcoming) == 0 {
 			t.Fatal("the manager published nothing")
 		}
-		w.runFor(w.agenda[len(w.agenda)-1].at.Sub(w.now))
+		w.runFor(w.upcoming[len(w.upcoming)-1].at.Sub(w.now))
 	}
 	w.holdUp()
 	w.crash()
@@ -160,7 +160,7 @@ func (w *world) crashWhilePublishing(t *testing.T) {
 
 // holdUp delays by a second all that is on its way.
 func (w *world) holdUp() {
-	for i := range w.agenda {
-		w.agenda[i].at = w.agenda[i].at.Add(time.Second)
+	for i := range w.upcoming {
+		w.upcoming[i].at = w.upcoming[i].at.Add(time.Second)
 	}
 }

@@ -16,12 +16,21 @@ func TestSeededRunsKeepThePromise(t *testing.T) {
 	}
 	// Runs in which nothing happens would pass too.
 	for _, name := range []string{
-		"grants", "recount", "crashes", "relists", "jumps", "is refused", "loses a call", "loses an answer", "times out early",
+		"grants", "recount", "crashes", "relists", "jumps", "loses a call", "loses an answer", "times out early",
+		"is refused with 403", "is refused with 404", "is refused with 409", "is throttled", "stalls", "gates lifted by hand", "claims aged",
+		string(ledger.Mark), string(ledger.ListClaimPools), string(ledger.RecordRenewal),
 		string(ledger.Cancel), string(ledger.Explain), string(ledger.Deny), string(ledger.Resize), string(ledger.Expire), string(ledger.Collect),
 	} {
 		if result.tally[name] == 0 {
 			t.Errorf("no run had any of %q", name)
 		}
+	}
+	// So would checks of the queue that always found too much doubt.
+	if checked, grants := result.tally[checkedForOrder], result.tally["grants"]; checked < grants/4 {
+		t.Errorf("%d holds were checked for order, which is under a quarter of the %d grants", checked, grants)
+	}
+	if served := result.tally[servedAsPromised]; served < 300 {
+		t.Errorf("%d requests were followed until they were served, want at least 300", served)
 	}
 }
 

@@ -19,6 +19,9 @@ import (
 	v1 "seatgate.dev/seatgate/api/v1"
 )
 
+// uidPrefix, followed by the revision of its creation, is an object's UID.
+const uidPrefix = "uid-"
+
 // A kind is the Go type of a pointer to an object.
 type kind = reflect.Type
 
@@ -79,7 +82,7 @@ func (s *store) create(object client.Object) error {
 	if k := keyOf(object); s.objects[k] != nil {
 		return apierrors.NewAlreadyExists(k.resource(), k.name)
 	}
-	object.SetUID(types.UID("uid-" + s.version()))
+	object.SetUID(types.UID(uidPrefix + s.version()))
 	object.SetGeneration(1)
 	object.SetCreationTimestamp(metav1.NewTime(s.now().Truncate(time.Second)))
 	switch object := object.(type) {

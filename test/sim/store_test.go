@@ -255,7 +255,7 @@ func (s *side) poolCalls(ctx context.Context, w *world) []call {
 func (s *side) claimCalls(ctx context.Context, w *world) []call {
 	target := s.target(w, &v1.SeatClaim{})
 	status := &v1.SeatClaimStatus{Phase: v1.PhaseGranted, Granted: someGrants(w), Conditions: someConditions(w)}
-	status.Seats = int32(len(status.Granted))
+	status.Seats, status.Renewal = int32(len(status.Granted)), oneOf(w, nil, &v1.Renewal{ID: oneOf(w, "one", "two"), SeenAt: "2027-01-01"})
 	write := call{"WriteClaimStatus", func() (any, error) { return s.WriteClaimStatus(ctx, target, status) }}
 	calls := []call{write, write, {"BumpClaimVersion", func() (any, error) { return s.BumpClaimVersion(ctx, target, oneOf(w, "one", "two")) }}}
 	if len(target.Version) > 0 && target.Version != "0" { // A delete has no way to say "any version".

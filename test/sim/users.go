@@ -3,10 +3,11 @@ package main
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	schedulingv1 "k8s.io/api/scheduling/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -23,7 +24,7 @@ const (
 func (w *world) namespace() string { return oneOf(w, "cae", "cae", "eda") }
 func (w *world) subject() string   { return oneOf(w, "", "", "alice", "bob") }
 func (w *world) claimName() string { return oneOf(w, w.claims...) }
-func (w *world) podName() string   { return oneOf(w, "p1", "p2", "p3", "p4", "p5") }
+func (w *world) podName() string   { return oneOf(w, "run-9", "run-10", "run-11", "p4", "p5") }
 func (w *world) seats() int32      { return oneOf[int32](w, 1, 1, 1, 2, 3) }
 
 // A user's write that is refused, such as for a name that is taken, is simply not made.
@@ -45,107 +46,6 @@ func deleteOne[T client.Object](w *world) (deleted T, ok bool) {
 	}
 	object := oneOf(w, objects...)
 	return object.DeepCopyObject().(T), w.store.delete(keyOf(object), "") == nil
-}
-
-func (w *world) furnish() {
-	for _, name := range []string{"cae", "eda"} {
-		w.create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{licensedLabel: "true"}}})
-	}
-	w.createPriorityClass()
-	for _, name := range w.pools {
-		w.createPool(name)
-	}
-	w.reportAll()
-}
-
-func (w *world) createPriorityClass() {
-	w.create(&schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: urgent}, Value: 100})
-}
-
-func (w *world) createPool(name string) {
-	w.create(&v1.SeatPool{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: w.poolSpec()})
-}
-
-// poolSpec is a small pool, so that one seat too many shows. Each rule is in it by chance.
-func (w *world) poolSpec() v1.SeatPoolSpec {
-	spec := v1.SeatPoolSpec{
-		Seats: oneOf[int32](w, 1, 2, 3, 3, 4, 5), Mode: v1.ModeEnforce, PodsPerSeat: oneOf[int32](w, 1, 1, 2),
-		Queueing: oneOf(w, v1.QueueingOrdered, v1.QueueingBackfill),
-	}
-	if w.chance(w.rules) {
-		starts := w.now.Add(w.upTo(4*time.Second) - time.Second)
-		spec.AddOns = []v1.AddOn{{Name: "trial", Seats: w.seats(), Starts: v1.NewInstant(starts), Expires: v1.NewInstant(starts.Add(2 * time.Second))}}
-	}
-	if w.chance(w.rules) {
-		spec.Seats++
-		spec.Allowances = []v1.Allowance{{Namespace: "cae", Subject: "alice", Seats: 1}, {Namespace: w.namespace(), Seats: w.seats()}}[w.random.IntN(2):]
-	}
-	if w.chance(w.rules) {
-		spec.Limits = []v1.Limit{
-			{Namespace: oneOf(w, "cae", v1.Each), Seats: w.seats() + 1},
-			{Namespace: oneOf(w, "cae", v1.Each), Subject: oneOf(w, "alice", v1.Each), Seats: w.seats()},
-		}
-	}
-	if w.chance(w.rules) {
-		spec.NamespaceSelector = &v1.NamespaceSelector{MatchLabels: map[string]v1.LabelValue{licensedLabel: "true"}}
-	}
-	if w.chance(w.rules) {
-		spec.Seats += 2
-		spec.Server = &v1.LicenseServer{Feature: "feature", Headroom: w.random.Int32N(2), StaleAfter: v1.Duration(staleAfter.String())}
-	}
-	return spec
-}
-
-func (w *world) editPool() {
-	editOne(w, func(pool *v1.SeatPool) {
-		switch w.random.IntN(3) {
-		case 0:
-			pool.Spec.Seats = w.random.Int32N(5)
-		case 1:
-			pool.Spec.Mode = oneOf(w, v1.ModeEnforce, v1.ModeEnforce, v1.ModePaused, v1.ModeObserve)
-		default:
-			pool.Spec = w.poolSpec()
-		}
-	})
-}
-
-func (w *world) recreatePool() {
-	if pool, ok := deleteOne[*v1.SeatPool](w); ok {
-		w.after(w.latency(), func() { w.create(pool) })
-	}
-}
-
-func (w *world) wipePoolStatus() { editOne(w, wipe) }
-
-func wipe(pool *v1.SeatPool) { pool.Status = v1.SeatPoolStatus{ObservedGeneration: -1} }
-
-func (w *world) reportAll() {
-	for _, name := range w.pools {
-		spec := v1.SeatReportSpec{ObservedAt: v1.NewInstant(w.now), Issued: 3 + w.random.Int32N(4), Outside: w.random.Int32N(3)}
-		if _, err := update(w.store, "", name, "", func(report *v1.SeatReport) { report.Spec = spec }); err != nil {
-			w.create(&v1.SeatReport{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: spec})
-		}
-	}
-}
-
-func (w *world) spoilReport() {
-	if w.chance(0.3) {
-		deleteOne[*v1.SeatReport](w)
-		return
-	}
-	editOne(w, func(report *v1.SeatReport) {
-		report.Spec.ObservedAt = v1.NewInstant(w.now.Add(time.Second - staleAfter))
-	})
-}
-
-func (w *world) relabelNamespace() {
-	editOne(w, func(namespace *corev1.Namespace) { namespace.Labels[licensedLabel] = oneOf(w, "true", "false") })
-}
-
-func (w *world) togglePriorityClass() {
-	if _, deleted := deleteOne[*schedulingv1.PriorityClass](w); !deleted {
-		w.createPriorityClass()
-	}
 }
 
 // needs is seats of one pool, or of several in any order.
@@ -172,7 +72,7 @@ func (w *world) newClaim() *v1.SeatClaim {
 		ObjectMeta: metav1.ObjectMeta{Namespace: w.namespace(), Name: w.claimName()},
 		Spec: v1.SeatClaimSpec{
 			Pool: needs[0].Pool, Seats: needs[0].Seats, With: needs[1:], Subject: w.subject(), WhenExhausted: w.whenExhausted(),
-			PriorityClassName: oneOf(w, "", "", "", urgent), LeaseDuration: oneOf[v1.Duration](w, "", "", "", "5s"),
+			PriorityClassName: oneOf(w, "", "", "", urgent), LeaseDuration: oneOf[v1.Duration](w, "", "", "", "", "", "5s", "5s", "1h"),
 		},
 	}
 }
@@ -204,6 +104,16 @@ func (w *world) renewClaim() {
 	})
 }
 
+// ageClaim makes a claim's grant a day old, or nearly, without the day's other effects.
+func (w *world) ageClaim() {
+	editOne(w, func(claim *v1.SeatClaim) {
+		if ready := meta.FindStatusCondition(claim.Status.Conditions, v1.ConditionReady); ready != nil && ready.Status == metav1.ConditionTrue {
+			w.tally["claims aged"]++
+			ready.LastTransitionTime = metav1.NewTime(w.now.Add(oneOf(w, -time.Hour, 2*time.Second, time.Minute) - 24*time.Hour)).Rfc3339Copy()
+		}
+	})
+}
+
 // newPod is a pod as admission leaves it.
 func (w *world) newPod(namespace string) *corev1.Pod {
 	priority := oneOf[int32](w, 0, 0, 0, 100)
@@ -212,7 +122,13 @@ func (w *world) newPod(namespace string) *corev1.Pod {
 			Namespace: namespace, Name: w.podName(), Labels: map[string]string{v1.ManagedLabel: v1.ManagedValue},
 			Annotations: map[string]string{v1.SubjectAnnotation: w.subject(), v1.WhenExhaustedAnnotation: string(w.whenExhausted())},
 		},
-		Spec: corev1.PodSpec{Priority: &priority, SchedulingGates: []corev1.PodSchedulingGate{{Name: v1.SchedulingGate}}},
+		Spec: corev1.PodSpec{
+			Priority: &priority, RestartPolicy: oneOf(w, corev1.RestartPolicyAlways, corev1.RestartPolicyAlways, corev1.RestartPolicyNever),
+			SchedulingGates: []corev1.PodSchedulingGate{{Name: v1.SchedulingGate}},
+		},
+	}
+	if w.chance(0.5) {
+		pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "ReplicaSet", Name: "owner", UID: "owner", Controller: new(true)}}
 	}
 	if w.chance(0.1) {
 		pod.Spec.SchedulingGates = append(pod.Spec.SchedulingGates, corev1.PodSchedulingGate{Name: "example.com/quota"})
@@ -234,7 +150,20 @@ func (w *world) createPodOnClaim() {
 	claim := oneOf(w, slices.Concat(claims, granted, granted, granted)...)
 	pod := w.newPod(claim.Namespace)
 	pod.Labels[v1.ClaimLabel] = claim.Name
+	// The webhook may have seen another claim of that name, or none. An older release wrote nothing.
+	if listed := oneOf(w, poolsOf(claim), poolsOf(claim), poolsOf(w.newClaim()), ""); w.chance(0.85) {
+		pod.Annotations[v1.ClaimPoolsAnnotation] = listed
+	}
 	w.create(pod)
+}
+
+func poolsOf(claim *v1.SeatClaim) string {
+	pools := []string{claim.Spec.Pool}
+	for _, more := range claim.Spec.With {
+		pools = append(pools, more.Pool)
+	}
+	slices.Sort(pools)
+	return strings.Join(pools, ",")
 }
 
 func (w *world) deletePod() { deleteOne[*corev1.Pod](w) }

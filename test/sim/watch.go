@@ -27,16 +27,16 @@ type message struct {
 	deliver func()
 }
 
-func follow[T client.Object](m *manager, feed *controller.Handler[T]) {
+func startWatch[T client.Object](m *manager, handler *controller.Handler[T]) {
 	s := &watch{manager: m, kind: reflect.TypeFor[T]()}
 	s.update = func(c change) {
 		if c.deleted || ended(c.object) {
-			feed.Delete(c.object.(T))
+			handler.Delete(c.object.(T))
 		} else {
-			feed.Update(c.object.(T))
+			handler.Update(c.object.(T))
 		}
 	}
-	s.replace = func(objects []client.Object, version string) { feed.Replace(typed[T](objects), version) }
+	s.replace = func(objects []client.Object, version string) { handler.Replace(typed[T](objects), version) }
 	m.watches[s.kind], m.watchOrder = s, append(m.watchOrder, s)
 	// A first list may be served from a cache that is behind.
 	s.relist(max(1, len(m.world.history)-oneOf(m.world, 0, 0, 3, 10)))

@@ -13,20 +13,21 @@ import (
 // maxEvents is far more than a run that comes to rest takes.
 const maxEvents = 100_000
 
+const panicked checker.Rule = "panic"
+
 // A world is one run: a store, its users and its managers, on one clock and one source of chance.
 type world struct {
 	settings
-	weather
+	profile
+	faults
 	random   *rand.Rand
 	began    time.Time
 	now      time.Time
-	agenda   []event // the next is last
+	upcoming []event // the next is last
 	events   int
 	store    *store
 	history  []change
 	managers []*manager
-	// refused is the writes that a policy keeps the managers from making.
-	refused refusal
 
 	checker    *checker.Checker
 	writer     writer // of the write being made
@@ -39,14 +40,18 @@ type world struct {
 type settings struct {
 	// harmOnly ignores breaches of the protocol, and waits for them to do harm.
 	harmOnly bool
+	// only, if it is set, is the one rule whose breach counts.
+	only checker.Rule
 	// detail is how much to trace. Tracing never changes a run.
 	detail detail
 }
 
 // A writer is who makes a write, and how old what it goes by may be.
 type writer struct {
-	name  string
-	knows time.Time
+	name      string
+	knows     time.Time
+	slowPools []string
+	byHand    bool
 }
 
 type event struct {
@@ -57,11 +62,17 @@ type event struct {
 // A tally counts what happened, by name.
 type tally map[string]int
 
+// The tallies that show whether the checks of the queue had anything to do.
+const (
+	checkedForOrder  = "holds checked for order"
+	servedAsPromised = "served under a stream"
+)
+
 func newWorld(seed uint64, s settings) *world {
 	start := time.Date(2027, time.January, 1, 9, 0, 0, 0, time.UTC)
 	w := &world{settings: s, random: rand.New(rand.NewPCG(seed, 0)), began: start, now: start, tally: tally{}}
 	w.store = newStore(func() time.Time { return w.now }, w.stored)
-	w.weather = w.drawWeather()
+	w.profile = w.drawProfile()
 	w.checker = checker.New(w.skew)
 	return w
 }
@@ -71,21 +82,25 @@ func simulate(seed uint64, s settings) (w *world) {
 	w = newWorld(seed, s)
 	defer func() {
 		if cause := recover(); cause != nil {
-			w.violate(checker.Violation{Rule: "panic", Message: fmt.Sprintf("%v\n%s", cause, debug.Stack())})
+			w.violate(checker.Violation{Rule: panicked, Message: fmt.Sprintf("%v\n%s", cause, debug.Stack())})
 		}
-		w.tally["grants"] = w.checker.Grants()
+		counts := w.checker.Counts()
+		w.tally["grants"], w.tally[checkedForOrder], w.tally[servedAsPromised] = counts.Grants, counts.Ordered, counts.Promises
 	}()
-	w.furnish()
+	w.setUp()
 	for i := range w.replicas {
 		w.startManager(i)
 	}
-	w.storm()
-	w.calm()
+	w.makeMoves()
+	stream := w.stream
+	if w.endFaults(); stream {
+		w.streamSmallJobs()
+	}
 	return w
 }
 
-// storm lets users and faults loose, one move at a time.
-func (w *world) storm() {
+// makeMoves lets users and faults loose, one move at a time.
+func (w *world) makeMoves() {
 	moves := w.drawMoves()
 	for range w.moves {
 		w.runFor(w.upTo(w.pace))
@@ -96,17 +111,19 @@ func (w *world) storm() {
 	}
 }
 
-// calm ends the faults and checks the store at rest. It then checks that managers which have been
+// endFaults checks the store at rest. It then checks that managers which have been
 // idle still wake, for a report and for seats that come free.
-func (w *world) calm() {
-	w.weather, w.refused = weather{pools: w.pools}, refusal{}
+func (w *world) endFaults() {
+	w.profile, w.faults = profile{pools: w.pools, claims: w.claims}, faults{}
 	w.note(writes, "the faults stop")
 	for _, m := range w.managers {
 		m.setClock(0)
 	}
-	w.runFor(3 * time.Minute)
+	w.runFor(time.Minute)
+	watchedSince := w.now
+	w.runFor(2 * time.Minute)
 	w.checkAtRest()
-	w.violate(w.checker.Overdue(w.now)...)
+	w.violate(w.checker.Overdue(watchedSince, w.now)...)
 	w.reportAll()
 	w.deleteClaim()
 	w.deletePod()
@@ -123,15 +140,15 @@ func (w *world) checkAtRest() {
 // after schedules something. Things due at one time happen in the order that they were scheduled.
 func (w *world) after(delay time.Duration, do func()) {
 	at := w.now.Add(delay)
-	i, _ := slices.BinarySearchFunc(w.agenda, at, func(e event, at time.Time) int { return at.Compare(e.at) })
-	w.agenda = slices.Insert(w.agenda, i, event{at, do})
+	i, _ := slices.BinarySearchFunc(w.upcoming, at, func(e event, at time.Time) int { return at.Compare(e.at) })
+	w.upcoming = slices.Insert(w.upcoming, i, event{at, do})
 }
 
 func (w *world) runFor(d time.Duration) {
 	end := w.now.Add(d)
-	for last := len(w.agenda) - 1; last >= 0 && !w.failed() && !w.agenda[last].at.After(end); last = len(w.agenda) - 1 {
-		next := w.agenda[last]
-		w.agenda = w.agenda[:last]
+	for last := len(w.upcoming) - 1; last >= 0 && !w.failed() && w.events <= maxEvents && !w.upcoming[last].at.After(end); last = len(w.upcoming) - 1 {
+		next := w.upcoming[last]
+		w.upcoming = w.upcoming[:last]
 		w.advanceTo(next.at)
 		next.do()
 		if w.events++; w.events > maxEvents {
@@ -155,8 +172,8 @@ func (w *world) stored(c change) {
 	c.at = w.now
 	w.history = append(w.history, c)
 	w.noteWrite(c)
-	event := checker.Event{Object: c.object, Deleted: c.deleted, At: w.now}
-	if w.writer.name != "" {
+	event := checker.Event{Object: c.object, Deleted: c.deleted, At: w.now, SlowPools: w.writer.slowPools, ByHand: w.writer.byHand}
+	if !w.writer.knows.IsZero() {
 		event.Lag = w.now.Sub(w.writer.knows)
 	}
 	w.violate(w.checker.Observe(event)...)
@@ -167,10 +184,17 @@ func (w *world) stored(c change) {
 
 func (w *world) violate(violations ...checker.Violation) {
 	for _, violation := range violations {
-		if !w.harmOnly || violation.Rule != checker.Protocol {
+		if w.counts(violation.Rule) {
 			w.violations = append(w.violations, violation)
 		}
 	}
+}
+
+func (s settings) counts(rule checker.Rule) bool {
+	if s.only != "" {
+		return rule == s.only || rule == panicked
+	}
+	return !s.harmOnly || rule != checker.Protocol
 }
 
 func (w *world) failed() bool { return len(w.violations) > 0 }
