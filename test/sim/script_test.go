@@ -145,6 +145,18 @@ func TestAStreamOfDenialsSharesAFewLists(t *testing.T) {
 	w.mustEndWell(t, 1)
 }
 
+func TestAPodStartsOnAClaimThatWaitsToGrow(t *testing.T) {
+	w := scripted(2)
+	w.addPod("holder", v1.PoolLabelPrefix+"a", "1")
+	w.addClaim("mine", 1)
+	w.startManager(0)
+	w.runFor(time.Second)
+	editOne(w, func(claim *v1.SeatClaim) { claim.Spec.Seats = 2 })
+	w.addPod("worker", v1.ClaimLabel, "mine")
+	w.runFor(time.Second)
+	w.mustEndWell(t, 3)
+}
+
 // crashWhilePublishing replaces the manager once it has sent a publish, which lands a second later.
 func (w *world) crashWhilePublishing(t *testing.T) {
 	t.Helper()
