@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -103,16 +104,17 @@ func (l *Ledger) Committed(c *Commit, err error) {
 // for this purpose, and asks for that if not. A commit is conditional, so it proves that the view was
 // current. That matters for a write that is final or frees seats.
 func (l *Ledger) confirmed(r *Request, purpose Purpose) bool {
-	if r.confirming != purpose {
-		r.confirming, r.confirmingSince = purpose, l.round
+	if r.confirming == nil {
+		r.confirming = map[Purpose]uint64{}
 	}
-	all := true
+	since, all := cmp.Or(r.confirming[purpose], l.round), true
+	r.confirming[purpose] = since
 	for _, p := range r.trackedIn {
-		if p.object == nil || p.confirmed >= r.confirmingSince {
+		if p.object == nil || p.confirmed >= since {
 			continue
 		}
-		if all = false; p.confirmWanted < r.confirmingSince {
-			p.confirmWanted, l.due[p] = r.confirmingSince, true
+		if all = false; p.confirmWanted < since {
+			p.confirmWanted, l.due[p] = since, true
 		}
 	}
 	return all

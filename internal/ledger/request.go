@@ -28,9 +28,8 @@ type Request struct {
 
 	// trackedIn are the pools whose to-do lists may have it.
 	trackedIn []*pool
-	// confirming is the write that waits for its pools to be stored, and since which round.
-	confirming      Purpose
-	confirmingSince uint64
+	// confirming is, for each write that waits for its pools to be stored, since which round.
+	confirming map[Purpose]uint64
 	// freeing is true while a claim is on its way to giving seats back.
 	freeing bool
 	// preparing is a pod's admission, while its claimPools are brought up to date.

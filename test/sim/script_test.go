@@ -157,6 +157,21 @@ func TestAPodStartsOnAClaimThatWaitsToGrow(t *testing.T) {
 	w.mustEndWell(t, 3)
 }
 
+func TestAClaimWhosePodNeedsAMarkIsDenied(t *testing.T) {
+	w := scripted(0)
+	w.startManager(0)
+	w.runFor(time.Second)
+	w.addImpatientClaim("impatient")
+	editOne(w, func(claim *v1.SeatClaim) { claim.Spec.Seats = 2 })
+	w.addPod("lifted", v1.ClaimLabel, "impatient")
+	w.liftGate()
+	w.runFor(3 * time.Second)
+	if claim := list[*v1.SeatClaim](w.store)[0]; claim.Status.Phase != v1.PhaseDenied {
+		t.Errorf("the claim is %s after %d writes, want Denied", claim.Status.Phase, w.store.revision)
+	}
+	w.mustEndWell(t, 0)
+}
+
 // crashWhilePublishing replaces the manager once it has sent a publish, which lands a second later.
 func (w *world) crashWhilePublishing(t *testing.T) {
 	t.Helper()
