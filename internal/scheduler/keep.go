@@ -169,3 +169,22 @@ func (st *step) keep(r *Request, short bool) {
 		}
 	}
 }
+
+// moveKept follows r's admission. Its seats are charged to its allowances first, even where an earlier
+// request keeps those. What they can no longer give is kept on the next source, which r left free instead.
+func (p *pool) moveKept(r *Request) {
+	if len(p.kept) == 0 {
+		return
+	}
+	var moved int64
+	for _, from := range p.seatsStep(Owner{r.Namespace, r.Subject}, withGrants).sources {
+		was := p.keptFrom(r, from.quota)
+		if was == everything {
+			return
+		}
+		kept := min(was+moved, from.free)
+		if moved += was - kept; kept != was {
+			p.kept[from.quota] = append(p.kept[from.quota], keeper{r, kept})
+		}
+	}
+}

@@ -88,6 +88,9 @@ func (p *pass) run(yield func(Outcome) bool) bool {
 			if r == c.first {
 				p.postpone(c.lane)
 			}
+			for _, pool := range c.lane.pools {
+				pool.moveKept(r)
+			}
 		}
 		if c.promoteOwners(); !c.lane.hidden {
 			c.lane.promote()

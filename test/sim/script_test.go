@@ -172,6 +172,23 @@ func TestAClaimWhosePodNeedsAMarkIsDenied(t *testing.T) {
 	w.mustEndWell(t, 0)
 }
 
+func TestASeatKeptOnAnAllowanceSurvivesItsOwnersLaterGrants(t *testing.T) {
+	w := scripted(2)
+	editOne(w, func(pool *v1.SeatPool) { pool.Spec.Allowances = []v1.Allowance{{Namespace: "cae", Seats: 1}} })
+	w.create(&v1.SeatPool{ObjectMeta: metav1.ObjectMeta{Name: "b"}, Spec: v1.SeatPoolSpec{Seats: 3, PodsPerSeat: 1}})
+	w.addPod("holder", v1.PoolLabelPrefix+"b", "3")
+	w.startManager(0)
+	w.runFor(time.Second)
+	first := w.plainPod("job-1", v1.PoolLabelPrefix+"a", "1")
+	first.Labels[v1.PoolLabelPrefix+"b"] = "1"
+	w.create(first)
+	w.addPod("job-2", v1.PoolLabelPrefix+"a", "1")
+	w.addPod("job-3", v1.PoolLabelPrefix+"a", "1")
+	w.crash() // So that one round finds them all.
+	w.runFor(time.Second)
+	w.mustEndWell(t, 2)
+}
+
 // crashWhilePublishing replaces the manager once it has sent a publish, which lands a second later.
 func (w *world) crashWhilePublishing(t *testing.T) {
 	t.Helper()
