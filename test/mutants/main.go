@@ -1,4 +1,4 @@
-// Mutants shows that the simulation can fail. It takes each safeguard out of the controller in turn,
+// Mutants shows that the simulation can fail. It takes each safeguard or rule out of the product in turn,
 // with a build overlay that leaves the checkout as it is, and fails unless the simulation sees harm.
 package main
 
@@ -61,12 +61,12 @@ func hunt(ctx context.Context, m mutant, runs int) (harm, error) {
 	if err != nil {
 		return harm{}, err
 	}
-	output, err := simulate(ctx, overlay, "-harm-only", "-only="+string(m.harm), "-runs", strconv.Itoa(runs))
+	output, err := simulate(ctx, overlay, "-only="+string(m.harm), "-runs", strconv.Itoa(runs))
 	if err == nil {
 		return harm{}, fmt.Errorf("survived %d seeds", runs)
 	}
 	found := regexp.MustCompile(`(?m)^seed (\d+): (.*)`).FindStringSubmatch(output)
-	if found == nil || strings.HasPrefix(found[2], "panic") {
+	if found == nil {
 		return harm{}, fmt.Errorf("%w\n%s", err, output)
 	}
 	if output, err := simulate(ctx, "", "-seed", found[1], "-runs", "1"); err != nil {

@@ -19,14 +19,14 @@ type commitLog struct {
 
 func newCommitLog() commitLog { return commitLog{map[string][]time.Time{}, map[string]string{}} }
 
-func (l commitLog) begin(lane string, now time.Time) {
-	if pool, ok := strings.CutPrefix(lane, commitLane); ok {
+func (l commitLog) begin(queue string, now time.Time) {
+	if pool, ok := strings.CutPrefix(queue, commitQueue); ok {
 		l.inFlight[pool] = append(l.inFlight[pool], now)
 	}
 }
 
-func (l commitLog) end(lane string) {
-	if pool, ok := strings.CutPrefix(lane, commitLane); ok {
+func (l commitLog) end(queue string) {
+	if pool, ok := strings.CutPrefix(queue, commitQueue); ok {
 		l.inFlight[pool] = l.inFlight[pool][:len(l.inFlight[pool])-1] // The oldest stays, which errs towards slow.
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -57,11 +58,32 @@ func (w *world) wipeUnderHold() {
 		if holds := pool.Status.Ledger.Holds; len(holds) > 0 {
 			w.refuse(refusal{holds[0].Name, true})
 			_, _ = update(w.store, "", pool.Name, "", wipe)
-			if w.chance(0.5) { // Without its claim, only a pod's annotation says which pools may have held it.
-				_ = w.store.delete(key{reflect.TypeFor[*v1.SeatClaim](), holds[0].Namespace, holds[0].Claim}, "")
-			}
 		}
 	}
+}
+
+// ambush may wipe a pool just as a manager sends one of its grants, and returns how long to hold that write up.
+func (w *world) ambush(queue string) time.Duration {
+	pool, publishing := strings.CutPrefix(queue, publishQueue)
+	if !publishing || !w.chance(w.ambushes) {
+		return 0
+	}
+	w.after(0, func() { w.wipeUnderGrant(pool) })
+	return w.delay()
+}
+
+// wipeUnderGrant loses a pool's holds, and has a rival ask for their seats and all that were free. The
+// claims of held pods go too, so that only each pod's annotation says which pools held it.
+func (w *world) wipeUnderGrant(name string) {
+	w.fault("pool "+name, "is wiped under a grant")
+	var lost v1.SeatPoolStatus
+	_, _ = update(w.store, "", name, "", func(pool *v1.SeatPool) { lost = pool.Status; wipe(pool) })
+	for _, hold := range lost.Ledger.Holds {
+		_ = w.store.delete(key{reflect.TypeFor[*v1.SeatClaim](), hold.Namespace, hold.Claim}, "")
+	}
+	rival := w.newClaim()
+	rival.Name, rival.Spec.Pool, rival.Spec.Seats, rival.Spec.With = "rival", name, int32(lost.Available)+1, nil
+	w.create(rival)
 }
 
 func (w *world) refuse(r refusal) {

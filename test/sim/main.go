@@ -18,7 +18,6 @@ func main() {
 	flag.Uint64Var(&c.first, "seed", 1, "the first seed")
 	flag.Uint64Var(&c.runs, "runs", 100_000, "how many seeds to run")
 	flag.IntVar(&c.failures, "failures", 1, "stop once this many seeds have failed")
-	flag.BoolVar(&c.harmOnly, "harm-only", false, "ignore breaches of the protocol that do no harm")
 	flag.StringVar((*string)(&c.only), "only", "", "count the breaches of this one rule, such as starved")
 	verbose := flag.Bool("v", false, "trace every step of the first seed, or of the first that fails")
 	flag.Parse()

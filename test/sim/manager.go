@@ -114,15 +114,15 @@ func (m *manager) Now() time.Time                  { return m.world.now.Add(m.of
 func (m *manager) Since(t time.Time) time.Duration { return m.Now().Sub(t) }
 
 // Go makes a call some time later, even if the process has died by then, and answers later still.
-func (m *manager) Go(lane string, call controller.Call) {
+func (m *manager) Go(queue string, call controller.Call) {
 	w := m.world
 	caller := writer{name: m.name, knows: m.knows(), slowPools: m.commits.slowPools(w)}
-	m.commits.begin(lane, w.now)
-	w.note(steps, "%s starts a call in lane %s", m.name, lane)
-	w.after(w.latencyOn(lane), func() {
+	m.commits.begin(queue, w.now)
+	w.note(steps, "%s starts a call in queue %s", m.name, queue)
+	w.after(w.latencyOn(queue)+w.ambush(queue), func() {
 		var answer func()
 		w.as(caller, func() { answer = call(context.Background()) })
-		m.after(w.latencyOn(lane), func() { m.commits.end(lane); answer() })
+		m.after(w.latencyOn(queue), func() { m.commits.end(queue); answer() })
 	})
 }
 

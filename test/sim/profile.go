@@ -15,9 +15,10 @@ type profile struct {
 	pace        time.Duration // the longest pause between two moves
 	rules       float64       // the chance that a pool has each optional rule
 	delayRate   float64       // the chance that a message is held up
-	slowChannel string        // a lane or a watch whose messages mostly are
+	slowChannel string        // a queue or a watch whose messages mostly are
 	failureRate float64       // the chance that a call to the store goes wrong
 	skew        time.Duration // how far a manager's clock may be off
+	ambushes    float64       // the chance that a pool is wiped just as one of its grants is sent
 	stream      bool          // whether the run ends with a stream of small jobs
 }
 
@@ -35,6 +36,7 @@ func (w *world) drawProfile() profile {
 		slowChannel: oneOf(w, "", "", "publish", "publish", "commit", "recount", "SeatPool", "SeatClaim", "Pod"),
 		failureRate: oneOf(w, 0, 0.05, 0.25),
 		skew:        oneOf(w, 0, 0, time.Second),
+		ambushes:    oneOf(w, 0, 0, 0, 0.3),
 		stream:      w.chance(0.3),
 	}
 }
@@ -67,8 +69,8 @@ func (w *world) drawMoves() []func() {
 	return moves
 }
 
-// commitLane, followed by a pool's name, is the lane of that pool's status writes.
-const commitLane = "commit/"
+// These, followed by a pool's name, are a manager's queues for that pool's status writes and grants.
+const commitQueue, publishQueue = "commit/", "publish/"
 
 // latency is how long one message takes: mostly no time, sometimes as long as several moves.
 func (w *world) latency() time.Duration {
@@ -78,9 +80,9 @@ func (w *world) latency() time.Duration {
 	return w.upTo(time.Millisecond)
 }
 
-// latencyOn is the latency in a lane of calls, or on the watch of a kind.
+// latencyOn is the latency in a queue of calls, or on the watch of a kind.
 func (w *world) latencyOn(channel string) time.Duration {
-	if channel == commitLane+w.stall.pool && w.now.Before(w.stall.until) {
+	if channel == commitQueue+w.stall.pool && w.now.Before(w.stall.until) {
 		return min(w.stall.latency, w.stall.until.Sub(w.now))
 	}
 	if w.slowChannel != "" && strings.HasPrefix(channel, w.slowChannel) && w.chance(0.5) {

@@ -192,7 +192,7 @@ func TestASeatKeptOnAnAllowanceSurvivesItsOwnersLaterGrants(t *testing.T) {
 // crashWhilePublishing replaces the manager once it has sent a publish, which lands a second later.
 func (w *world) crashWhilePublishing(t *testing.T) {
 	t.Helper()
-	for !strings.Contains(w.trace[len(w.trace)-1], "lane publish") {
+	for !strings.Contains(w.trace[len(w.trace)-1], "queue publish") {
 		if len(w.upcoming) == 0 {
 			t.Fatal("the manager published nothing")
 		}

@@ -17,7 +17,7 @@ func TestSeededRunsKeepThePromise(t *testing.T) {
 	// Runs in which nothing happens would pass too.
 	for _, name := range []string{
 		"grants", "recount", "crashes", "relists", "jumps", "loses a call", "loses an answer", "times out early",
-		"is refused with 403", "is refused with 404", "is refused with 409", "is throttled", "stalls", "gates lifted by hand", "claims aged",
+		"is refused with 403", "is refused with 404", "is refused with 409", "is throttled", "stalls", "gates lifted by hand", "claims aged", "is wiped under a grant",
 		string(ledger.Mark), string(ledger.ListClaimPools), string(ledger.RecordRenewal),
 		string(ledger.Cancel), string(ledger.Explain), string(ledger.Deny), string(ledger.Resize), string(ledger.Expire), string(ledger.Collect),
 	} {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -21,6 +22,11 @@ const streamLength = 12
 // while the holders end one at a time, and the store is checked each time that it comes to rest.
 func (w *world) streamSmallJobs() {
 	w.note(writes, "small jobs start to come")
+	if w.chance(0.3) { // An old claim stands in the large request's way.
+		w.createClaim()
+		w.rest()
+		w.ageClaim()
+	}
 	large := w.newClaim()
 	large.Name, large.Spec.WhenExhausted, large.Spec.LeaseDuration = "large", v1.WhenExhaustedWait, ""
 	large.Spec.Seats = oneOf[int32](w, 2, 2, 3, 4)
@@ -60,7 +66,8 @@ func (w *world) createSmallJob(rival *v1.SeatClaim) {
 	w.create(pod)
 }
 
-// endOldestHolder deletes a running pod or a granted claim. It spares the pods that stand.
+// endOldestHolder deletes a running pod or a granted claim. It spares standing pods, and claims that
+// are growing or about a day old.
 func (w *world) endOldestHolder() {
 	var holders []client.Object
 	for _, pod := range list[*corev1.Pod](w.store) {
@@ -70,7 +77,8 @@ func (w *world) endOldestHolder() {
 		}
 	}
 	for _, claim := range list[*v1.SeatClaim](w.store) {
-		if claim.Status.Phase == v1.PhaseGranted && claim.Status.Seats >= claim.Spec.Seats {
+		ready := meta.FindStatusCondition(claim.Status.Conditions, v1.ConditionReady)
+		if ready != nil && ready.Status == metav1.ConditionTrue && w.now.Sub(ready.LastTransitionTime.Time) < 23*time.Hour {
 			holders = append(holders, claim)
 		}
 	}

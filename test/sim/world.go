@@ -38,8 +38,6 @@ type world struct {
 
 // settings are what a run is told besides its seed.
 type settings struct {
-	// harmOnly ignores breaches of the protocol, and waits for them to do harm.
-	harmOnly bool
 	// only, if it is set, is the one rule whose breach counts.
 	only checker.Rule
 	// detail is how much to trace. Tracing never changes a run.
@@ -184,17 +182,10 @@ func (w *world) stored(c change) {
 
 func (w *world) violate(violations ...checker.Violation) {
 	for _, violation := range violations {
-		if w.counts(violation.Rule) {
+		if w.only == "" || violation.Rule == w.only {
 			w.violations = append(w.violations, violation)
 		}
 	}
-}
-
-func (s settings) counts(rule checker.Rule) bool {
-	if s.only != "" {
-		return rule == s.only || rule == panicked
-	}
-	return !s.harmOnly || rule != checker.Protocol
 }
 
 func (w *world) failed() bool { return len(w.violations) > 0 }
