@@ -80,8 +80,8 @@ func newViewer(s *snapshot) *viewer {
 		v.queues[pool] = s.Queue(pool)
 	}
 	for outcome := range s.Schedule(s.PoolNames()...) {
-		if outcome.Grant != nil {
-			s.Assume(outcome.Grant)
+		if outcome.Admission != nil {
+			s.Assume(outcome.Admission)
 			v.admitted[outcome.Request] = true
 		}
 	}

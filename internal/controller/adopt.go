@@ -81,7 +81,7 @@ func (c *Controller) adopt(ctx context.Context, stray *ledger.Request) bool {
 	}
 	c.update(func() {
 		if err == nil {
-			c.Pods.learn(c.Pods.observe(pod))
+			c.Pods.fromAnswer(c.Pods.observe(pod))
 		}
 		if c.ledger.Request(stray.RequestRef) == stray {
 			c.removeRequest(stray.RequestRef)

@@ -45,7 +45,7 @@ func (e *Engine) commit(c *ledger.Commit) {
 		after, err := writePool(ctx, e.config.Store, c)
 		return func() {
 			if err == nil {
-				e.Pools.learn(e.Pools.observe(after))
+				e.Pools.fromAnswer(e.Pools.observe(after))
 			}
 			e.ledger.Committed(c, err)
 			e.config.Recorder.Committed(c.Pool, after, err)
@@ -71,7 +71,7 @@ func write[O metav1.Object](h *Handler[O], w ledger.Write, send func(context.Con
 		object, err := send(ctx, e.config.Store, target, w)
 		return func() {
 			if err == nil && w.Purpose != ledger.Collect {
-				h.learn(h.observe(object))
+				h.fromAnswer(h.observe(object))
 			}
 			if e.ledger.Written(w, err) {
 				e.config.Recorder.Wrote(w, err)
@@ -123,7 +123,8 @@ func annotationsFor(w ledger.Write) Annotations {
 func (e *Engine) recount(recount *ledger.Recount) {
 	var outcomes []error
 	listed := func(err error) {
-		if outcomes = append(outcomes, err); len(outcomes) == 2 {
+		outcomes = append(outcomes, err)
+		if len(outcomes) == 2 {
 			e.ledger.Recounted(recount, errors.Join(outcomes...))
 			e.config.Recorder.Recounted(errors.Join(outcomes...))
 		}

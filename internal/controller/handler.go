@@ -45,7 +45,7 @@ func (h *Handler[O]) Update(object O) {
 	s := h.observe(object)
 	h.engine.update(func() {
 		h.watched = s.version
-		h.changed(s)
+		h.fromWatch(s)
 	})
 }
 
@@ -75,7 +75,7 @@ func (h *Handler[O]) replaceObserved(all []observation, version string) {
 }
 
 func (h *Handler[O]) observe(object O) observation {
-	return observation{name: nameOf(object), version: object.GetResourceVersion(), enter: h.read(object)}
+	return observation{name: nameOf(object), version: object.GetResourceVersion(), applyToLedger: h.read(object)}
 }
 
 func nameOf(object metav1.Object) types.NamespacedName {

@@ -111,7 +111,8 @@ func paginate(ctx context.Context, read func(context.Context, metav1.ListOptions
 		if err != nil {
 			return "", err
 		}
-		if options.Continue = page.GetContinue(); options.Continue == "" {
+		options.Continue = page.GetContinue()
+		if options.Continue == "" {
 			return page.GetResourceVersion(), nil
 		}
 	}

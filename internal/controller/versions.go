@@ -12,8 +12,8 @@ import (
 type observation struct {
 	name    types.NamespacedName
 	version string
-	// enter puts it in the Ledger.
-	enter func()
+	// applyToLedger puts it in the Ledger.
+	applyToLedger func()
 }
 
 // versionTracker merges what a watch, a list and the Engine's own writes show of one kind, in whatever order
@@ -31,25 +31,25 @@ func newer(a, b string) bool {
 	return order > 0 || err != nil && b == ""
 }
 
-// learn takes in an object that may be ahead of the watch, such as the answer to a write.
-func (m *versionTracker) learn(s observation) {
+// fromAnswer takes in an object that may be ahead of the watch, such as the answer to a write.
+func (m *versionTracker) fromAnswer(s observation) {
 	if newer(s.version, m.upTo) {
-		m.keep(s)
+		m.applyIfNewer(s)
 	}
 }
 
-func (m *versionTracker) keep(s observation) {
+func (m *versionTracker) applyIfNewer(s observation) {
 	if newer(s.version, m.versions[s.name]) {
 		m.versions[s.name] = s.version
-		s.enter()
+		s.applyToLedger()
 	}
 }
 
-// changed takes in the watch's next event.
-func (m *versionTracker) changed(s observation) {
+// fromWatch takes in the watch's next event.
+func (m *versionTracker) fromWatch(s observation) {
 	if newer(s.version, m.upTo) {
 		m.upTo = s.version
-		m.keep(s)
+		m.applyIfNewer(s)
 	}
 }
 
@@ -78,7 +78,7 @@ func (m *versionTracker) replace(all []observation, version string) {
 	present := make(map[types.NamespacedName]bool, len(all))
 	for _, s := range all {
 		present[s.name] = true
-		m.keep(s)
+		m.applyIfNewer(s)
 	}
 	var gone []types.NamespacedName
 	for name := range m.versions {

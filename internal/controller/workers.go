@@ -55,7 +55,8 @@ func (p *workerPool) next(name string) Call {
 	defer p.mu.Unlock()
 	q := p.queues[name]
 	if len(q.calls) == 0 {
-		if q.workers--; q.workers == 0 {
+		q.workers--
+		if q.workers == 0 {
 			delete(p.queues, name)
 		}
 		return nil

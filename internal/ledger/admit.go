@@ -44,9 +44,9 @@ func (l *Ledger) batchOf(p *pool) *batch {
 }
 
 // admit turns an admission into a hold, for this round's commit of each of its pools that can be written
-// now. The others take it with their next commit. If admit does nothing, the scheduler offers it again.
-func (l *Ledger) admit(r *Request, grant *scheduler.Grant) {
-	seats := scheduler.SeatsOf(grant.Seats)
+// now. The others take it with their next commit.
+func (l *Ledger) admit(r *Request, admission *scheduler.Admission) {
+	seats := scheduler.SeatsOf(admission.Seats)
 	pools := l.poolsNamed(seats.Pools())
 	full := func(p *pool) bool { return !p.trusted() || l.batchOf(p).room == 0 }
 	tooManyStuck := func(p *pool) bool {
@@ -54,18 +54,20 @@ func (l *Ledger) admit(r *Request, grant *scheduler.Grant) {
 	}
 	switch {
 	case !slices.ContainsFunc(pools, l.writable) || slices.ContainsFunc(pools, full):
+		return // Postponed: the scheduler keeps its seats, and offers it again.
 	case slices.ContainsFunc(pools, tooManyStuck):
 		l.backOff(r, writeBackoff)
 	case l.claimPoolsOutdated(r):
-		l.prepare(r, grant, pools[0])
+		l.startClaimPoolsWrite(r, admission, pools[0])
 	default:
-		hold := r.hold(grant.Subject, r.grantsFor(seats, grant.Seats))
+		hold := r.hold(admission.Subject, r.grantsFor(seats, admission.Seats))
 		for _, p := range pools {
-			if l.batchOf(p).room--; l.writable(p) {
+			l.batchOf(p).room--
+			if l.writable(p) {
 				l.addHold(p, unstored, hold)
 			}
 		}
-		l.settle(r.RequestRef)
+		l.countHolds(r.RequestRef)
 	}
 }
 
@@ -84,19 +86,19 @@ func (l *Ledger) claimPoolsOutdated(r *Request) bool {
 	return r.Claim != "" && (r.claimPools == nil || *r.claimPools != l.ClaimPools(r.Request))
 }
 
-// prepare lists a claim's pools on an admitted pod, which keeps its place on the claim meanwhile.
-func (l *Ledger) prepare(r *Request, grant *scheduler.Grant, p *pool) {
+// startClaimPoolsWrite lists a claim's pools on an admitted pod, which keeps its place on the claim meanwhile.
+func (l *Ledger) startClaimPoolsWrite(r *Request, admission *scheduler.Admission, p *pool) {
 	if p.inFlight[ListClaimPools] < batchSize {
-		r.preparing = grant
-		l.snapshot.Assume(grant)
+		r.earlyAdmission = admission
+		l.snapshot.Assume(admission)
 		l.write(Write{Purpose: ListClaimPools, Request: r, ClaimPools: new(l.ClaimPools(r.Request))})
 	}
 }
 
-// release undoes prepare.
-func (l *Ledger) release(r *Request) {
-	if r.preparing != nil {
-		l.snapshot.Forget(r.preparing)
-		r.preparing = nil
+// endClaimPoolsWrite puts the pod back in the queue, to be admitted on its new version.
+func (l *Ledger) endClaimPoolsWrite(r *Request) {
+	if r.earlyAdmission != nil {
+		l.snapshot.Forget(r.earlyAdmission)
+		r.earlyAdmission = nil
 	}
 }

@@ -33,7 +33,7 @@ func (l *Ledger) commit(p *pool) {
 	status := l.snapshot.Status(p.name)
 	status.Ledger.Holds = []v1.Hold{}
 	for _, hold := range slices.Concat(p.holds[stored], p.holds[unstored]) {
-		if holds(hold, l.requests[hold.RequestRef]) {
+		if isLive(hold, l.requests[hold.RequestRef]) {
 			status.Ledger.Holds = append(status.Ledger.Holds, *hold)
 		}
 	}
@@ -62,7 +62,7 @@ func (l *Ledger) completeHolds(p *pool) {
 
 func (l *Ledger) mustStore(p *pool, status *v1.SeatPoolStatus) bool {
 	was := &p.object.Status
-	if len(p.holds[unstored]) > 0 || p.confirmWanted > p.confirmed || p.setAside || was.Ledger.Stamp == "" || was.ObservedGeneration != status.ObservedGeneration {
+	if len(p.holds[unstored]) > 0 || p.commitWanted > p.lastCommit || p.setAside || was.Ledger.Stamp == "" || was.ObservedGeneration != status.ObservedGeneration {
 		return true
 	}
 	if sameCounts(was, status) {
@@ -97,24 +97,25 @@ func (l *Ledger) Committed(c *Commit, err error) {
 		p.notBefore = l.retryAt(commitBackoff, p.failures, err)
 		return
 	}
-	p.confirmed, p.failures, p.statusDue, p.stalledSince = c.round, 0, time.Time{}, time.Time{}
+	p.lastCommit, p.failures, p.statusDue, p.stalledSince = c.round, 0, time.Time{}, time.Time{}
 }
 
-// confirmed reports whether each of a request's pools has been committed since it first needed a write
-// for this purpose, and asks for that if not. A commit is conditional, so it proves that the view was
+// requireFreshCommit reports whether each of a request's pools has been committed since it first needed a
+// write for this purpose, and asks for that if not. A commit is conditional, so it proves that the view was
 // current. That matters for a write that is final or frees seats.
-func (l *Ledger) confirmed(r *Request, purpose Purpose) bool {
-	if r.confirming == nil {
-		r.confirming = map[Purpose]uint64{}
+func (l *Ledger) requireFreshCommit(r *Request, purpose Purpose) bool {
+	if r.neededSince == nil {
+		r.neededSince = map[Purpose]uint64{}
 	}
-	since, all := cmp.Or(r.confirming[purpose], l.round), true
-	r.confirming[purpose] = since
+	since, all := cmp.Or(r.neededSince[purpose], l.round), true
+	r.neededSince[purpose] = since
 	for _, p := range r.trackedIn {
-		if p.object == nil || p.confirmed >= since {
+		if p.object == nil || p.lastCommit >= since {
 			continue
 		}
-		if all = false; p.confirmWanted < since {
-			p.confirmWanted, l.due[p] = since, true
+		all = false
+		if p.commitWanted < since {
+			p.commitWanted, l.due[p] = since, true
 		}
 	}
 	return all

@@ -10,8 +10,8 @@ import (
 // writeBudget bounds a pool's writes in flight for each of Deny, Mark and Resize.
 const writeBudget = 128
 
-// waitsForItsFiles reports whether r is a claim that lacks an object which may be applied after it.
-func waitsForItsFiles(r *Request, reason scheduler.Reason) bool {
+// waitsForMissingObject reports whether r is a claim that lacks an object which may be applied after it.
+func waitsForMissingObject(r *Request, reason scheduler.Reason) bool {
 	return r.Kind == v1.KindClaim && (reason.Code == v1.ReasonPoolNotFound || reason.Code == v1.ReasonPriorityClassNotFound)
 }
 
@@ -23,14 +23,14 @@ func (l *Ledger) deny(p *pool, r *Request) {
 	}
 	switch reason, _ := l.snapshot.Denial(r.Request); {
 	case reason.Code == "":
-	case waitsForItsFiles(r, reason):
+	case waitsForMissingObject(r, reason):
 		p.denials.Remove(r)
 	case l.waitsForShrink(r.Request, reason):
 	case r.askedRound >= l.recount.listed && restsOnOtherWatch(r, reason):
 		l.recount.denying[p] = true
 	case !restsOnPools(reason) && l.now.Before(r.seen.Add(grace)):
 		l.wakeBy(p, r.seen.Add(grace))
-	case l.confirmed(r, Deny):
+	case l.requireFreshCommit(r, Deny):
 		l.write(Write{Purpose: Deny, Request: r, Reason: reason, Status: l.answer(r, v1.PhaseDenied, nil, reason)})
 	}
 }

@@ -8,8 +8,10 @@
 // claim or pod.
 //
 //	round.go    the steps of a round
-//	holds.go    admitting, settling, publishing and cancelling holds
+//	admit.go    turning an admission into a hold
 //	commit.go   writing a pool's status
+//	publish.go  writing the grant to its request, or cancelling it
+//	holds.go    which holds still count
 //	recount.go  when a manager may trust its view of a pool, and fence.go for a pool with no stamp
 //	writes.go   writing to a request, and what a failure means
 //

@@ -17,7 +17,8 @@ type fence struct {
 	version string
 	// left are the requests that have not been seen to change.
 	left []*Request
-	// doubtful count those that refuse to as granted in full, because a publish to them may still land.
+	// doubtful are holds for the requests that could not be changed. A publish to one may still land, so
+	// it is counted as granted in full.
 	doubtful []*v1.Hold
 }
 

@@ -31,7 +31,7 @@ type pendingGrant struct {
 	// withdrawn is true once it is to be cancelled because one of its pools will not take it.
 	withdrawn bool
 	// assumed is what the scheduler counts for it, and pools are those that its live holds name.
-	assumed []*scheduler.Grant
+	assumed []*scheduler.Admission
 	pools   []*pool
 }
 
@@ -41,15 +41,15 @@ type holdCopy struct {
 	state holdState
 }
 
-// holds reports whether a hold was decided on this very version of the request.
-func holds(hold *v1.Hold, r *Request) bool {
+// isLive reports whether a hold was decided on this very version of the request.
+func isLive(hold *v1.Hold, r *Request) bool {
 	return r != nil && r.UID == hold.UID && r.Version == hold.ResourceVersion
 }
 
 // in reports whether a pool has a live hold of the grant in one of some states.
 func (g *pendingGrant) in(p *pool, states ...holdState) bool {
 	return slices.ContainsFunc(g.copies, func(c holdCopy) bool {
-		return c.pool == p && slices.Contains(states, c.state) && holds(c.Hold, g.request)
+		return c.pool == p && slices.Contains(states, c.state) && isLive(c.Hold, g.request)
 	})
 }
 
@@ -75,7 +75,7 @@ func (l *Ledger) replaceHolds(p *pool, state holdState, fresh []*v1.Hold) {
 		l.addHold(p, state, hold)
 	}
 	for _, hold := range slices.Concat(fresh, old) {
-		l.settle(hold.RequestRef)
+		l.countHolds(hold.RequestRef)
 	}
 }
 
@@ -87,10 +87,10 @@ func (l *Ledger) addHold(p *pool, state holdState, hold *v1.Hold) {
 	g.copies, p.holds[state] = append(g.copies, holdCopy{hold, p, state}), append(p.holds[state], hold)
 }
 
-// settle has the scheduler count a request's live holds, and no others. A hold that is not live can
+// countHolds has the scheduler count a request's live holds, and no others. A hold that is not live can
 // never be published, and if it was, the view counts the holder. That rests on the view being no older
 // than the hold, so a manager commits to a pool only while it trusts it.
-func (l *Ledger) settle(ref v1.RequestRef) {
+func (l *Ledger) countHolds(ref v1.RequestRef) {
 	g, r := l.grants[ref], l.requests[ref]
 	if g == nil {
 		return
@@ -98,39 +98,41 @@ func (l *Ledger) settle(ref v1.RequestRef) {
 	if len(g.copies) == 0 {
 		delete(l.grants, ref)
 	}
-	live := slices.DeleteFunc(slices.Clone(g.copies), func(c holdCopy) bool { return !holds(c.Hold, r) })
+	live := slices.DeleteFunc(slices.Clone(g.copies), func(c holdCopy) bool { return !isLive(c.Hold, r) })
 	withdrawn := g.withdrawn && g.request == r
 	g.request, g.hold, g.withdrawn = nil, nil, false
 	if len(live) > 0 {
 		g.request, g.hold, g.withdrawn = r, live[0].Hold, withdrawn
-		g.sound = !slices.ContainsFunc(live, func(c holdCopy) bool { return c.Doubtful || !sameGrant(grantOf(r, c.Hold), grantOf(r, g.hold)) })
+		g.sound = !slices.ContainsFunc(live, func(c holdCopy) bool {
+			return c.Doubtful || !sameAdmission(admissionOf(r, c.Hold), admissionOf(r, g.hold))
+		})
 	}
-	if count := g.toCount(live); !slices.EqualFunc(count, g.assumed, sameGrant) {
+	if count := g.toCount(live); !slices.EqualFunc(count, g.assumed, sameAdmission) {
 		l.assume(g, count, live)
 	}
 }
 
 // toCount returns what to count for some live holds. A grant is counted in all its pools as soon as one
 // has it, which keeps its place in the queue. One that is to be cancelled counts only where it is held.
-func (g *pendingGrant) toCount(live []holdCopy) (count []*scheduler.Grant) {
+func (g *pendingGrant) toCount(live []holdCopy) (count []*scheduler.Admission) {
 	for _, c := range live {
-		grant := grantOf(g.request, c.Hold)
+		admission := admissionOf(g.request, c.Hold)
 		if (!g.sound || g.withdrawn) && c.Claim == "" { // A pod's part of a claim needs its whole mark.
-			grant.Seats = slices.DeleteFunc(slices.Clone(c.Seats), func(part v1.Grant) bool { return part.Pool != c.pool.name })
+			admission.Seats = slices.DeleteFunc(slices.Clone(c.Seats), func(part v1.Grant) bool { return part.Pool != c.pool.name })
 		}
-		if !slices.ContainsFunc(count, func(other *scheduler.Grant) bool { return sameGrant(grant, other) }) {
-			count = append(count, grant)
+		if !slices.ContainsFunc(count, func(other *scheduler.Admission) bool { return sameAdmission(admission, other) }) {
+			count = append(count, admission)
 		}
 	}
 	return count
 }
 
-func (l *Ledger) assume(g *pendingGrant, count []*scheduler.Grant, live []holdCopy) {
-	for _, grant := range count {
-		l.snapshot.Assume(grant)
+func (l *Ledger) assume(g *pendingGrant, count []*scheduler.Admission, live []holdCopy) {
+	for _, admission := range count {
+		l.snapshot.Assume(admission)
 	}
-	for _, grant := range g.assumed {
-		l.snapshot.Forget(grant)
+	for _, admission := range g.assumed {
+		l.snapshot.Forget(admission)
 	}
 	for _, p := range g.pools {
 		delete(p.grants, g)
@@ -146,11 +148,11 @@ func (l *Ledger) assume(g *pendingGrant, count []*scheduler.Grant, live []holdCo
 	}
 }
 
-func grantOf(r *Request, hold *v1.Hold) *scheduler.Grant {
-	return &scheduler.Grant{Request: r.Request, Subject: hold.Subject, Seats: hold.Seats}
+func admissionOf(r *Request, hold *v1.Hold) *scheduler.Admission {
+	return &scheduler.Admission{Request: r.Request, Subject: hold.Subject, Seats: hold.Seats}
 }
 
-func sameGrant(a, b *scheduler.Grant) bool {
+func sameAdmission(a, b *scheduler.Admission) bool {
 	return a.Request == b.Request && a.Subject == b.Subject &&
 		slices.EqualFunc(a.Seats, b.Seats, func(a, b v1.Grant) bool { return a.Pool == b.Pool && a.Seats == b.Seats })
 }

@@ -14,8 +14,8 @@ import (
 const (
 	// finalClaimLife is how long a leased claim stays to be read after it was denied or expired.
 	finalClaimLife = time.Hour
-	// recordAfter is the longest that a renewal goes unrecorded. Nor does it for more than half its lease,
-	// which a holder that renews a short lease in good time never reaches.
+	// A renewal is recorded in the claim's status after half its lease, or recordAfter if that is sooner.
+	// So a short lease that is renewed in good time costs no such write.
 	recordAfter = 10 * time.Minute
 	// clockMargin is how far the clock of the manager that recorded a renewal may be behind this one's.
 	clockMargin = time.Minute
@@ -35,7 +35,8 @@ func leaseOf(claim *v1.SeatClaim) lease {
 	if l.duration == 0 {
 		return l
 	}
-	// A holder may go back to an earlier value. The time of the last edit tells that from no renewal at all.
+	// The id includes the time of the last edit. Otherwise a holder that renews with a value that it has used
+	// before would match the old record, and expire early.
 	var edited int64
 	for _, fields := range claim.ManagedFields {
 		if fields.Subresource == "" && fields.Time != nil {
@@ -47,7 +48,8 @@ func leaseOf(claim *v1.SeatClaim) lease {
 }
 
 func (l *lease) inherit(old *claimState, record *v1.Renewal, now time.Time) {
-	if l.renewed = now; old != nil && old.lease.renewal == l.renewal {
+	l.renewed = now
+	if old != nil && old.lease.renewal == l.renewal {
 		l.renewed, l.recorded = old.lease.renewed, old.lease.recorded
 	}
 	if record == nil || record.ID != l.id {

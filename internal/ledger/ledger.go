@@ -75,9 +75,9 @@ func (l *Ledger) replaceRequest(ref v1.RequestRef, r *Request) {
 	if old != nil {
 		l.countKind(old, -1)
 		l.untrack(old)
-		l.release(old)
+		l.endClaimPoolsWrite(old)
 	}
-	l.settle(ref)
+	l.countHolds(ref)
 	l.track(r)
 	l.wakeFences()
 	if ref.Kind == v1.KindClaim && (old == nil || r == nil || old.UID != r.UID) {
@@ -109,9 +109,11 @@ func (l *Ledger) replacePool(name string, object *v1.SeatPool) {
 		p.stalledSince = time.Time{} // Some manager is getting through.
 	}
 	var holds []*v1.Hold
-	if p.object = object; object == nil {
+	p.object = object
+	if object == nil {
 		l.snapshot.DeletePool(name)
 	} else {
+		p.trust.see(object.Status.Ledger.Stamp)
 		l.snapshot.SetPool(object)
 		for i := range object.Status.Ledger.Holds {
 			holds = append(holds, &object.Status.Ledger.Holds[i])

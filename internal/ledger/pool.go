@@ -20,29 +20,35 @@ type pool struct {
 	grants map[*pendingGrant]bool
 	batch  batch
 
-	// writing is true while a commit is in flight. The next may not start before notBefore.
-	writing   bool
+	// writing is true while a commit is in flight.
+	writing bool
+	// failures is how many commits in a row have failed. The next may not start before notBefore.
 	failures  int
 	lastError error
 	notBefore time.Time
 	// statusDue is when counts that have changed must be written, if no grant carries them first.
 	statusDue time.Time
-	// confirmed is the round of its last successful commit, and confirmWanted the least that is waited for.
-	confirmed, confirmWanted uint64
+	// lastCommit is the round that planned its last successful commit.
+	lastCommit uint64
+	// commitWanted asks for a commit from that round or a later one, even if nothing has changed.
+	commitWanted uint64
 
-	stalledSince, stallReported time.Time
-	setAside                    bool
+	// stalledSince is since when it has needed a commit or a recount and not had it.
+	stalledSince  time.Time
+	stallReported time.Time
+	setAside      bool
 	// broken is true after a panic, which may have left its counts wrong.
 	broken bool
 
-	// These are to-do lists, of some of the requests that it tracks, and the writes in flight.
-	tracked                   int
+	// reasons, denials and resizes are to-do lists, of the requests that may need such a write.
 	reasons, denials, resizes timerqueue.Queue[*Request]
-	inFlight                  map[Purpose]int
-	// freeing counts the claims that are giving seats back, and kinds the claims and the pods that hold
-	// its seats or ask for them.
+	// tracked is how many requests have it in their trackedIn.
+	tracked  int
+	inFlight map[Purpose]int
+	// freeing is how many claims are giving seats back.
 	freeing int
-	kinds   map[v1.RequestKind]int
+	// kinds is how many claims and how many pods hold its seats or ask for them.
+	kinds map[v1.RequestKind]int
 }
 
 // atOnce is the deadline on a to-do list that is only first in, first out.

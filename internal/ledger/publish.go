@@ -40,7 +40,7 @@ func (l *Ledger) publication(r *Request, hold *v1.Hold) Write {
 
 func (l *Ledger) withdraw(g *pendingGrant) {
 	g.withdrawn = true
-	l.settle(g.request.RequestRef)
+	l.countHolds(g.request.RequestRef)
 }
 
 // cancel moves a request past its present version, so that no hold on that can be published. The nonce

@@ -67,7 +67,7 @@ func (l *Ledger) explain(p *pool, r *Request, same func(a, b scheduler.Reason) b
 		return false
 	}
 	reason := l.snapshot.Why(r.Request)
-	if reason.Code == "" || r.FailFast && !waitsForItsFiles(r, reason) {
+	if reason.Code == "" || r.FailFast && !waitsForMissingObject(r, reason) {
 		return r.FailFast
 	}
 	if same(r.LastReason, reason) && !l.claimPoolsOutdated(r) {

@@ -30,6 +30,13 @@ func (t *trust) send(stamp string) {
 	t.sent = append(t.sent[max(0, len(t.sent)-maxSent+1):], stamp)
 }
 
+// see takes in the stamp of the pool's next version.
+func (t *trust) see(stamp string) {
+	if slices.Contains(t.sent, stamp) {
+		*t = trust{stamp: stamp}
+	}
+}
+
 // trusted reports whether the view holds every grant that the pool has ever let through: whether its
 // stamp is one that this manager wrote or has recounted at, or it has none and is fenced.
 func (p *pool) trusted() bool {
@@ -39,9 +46,6 @@ func (p *pool) trusted() bool {
 	stamp := p.object.Status.Ledger.Stamp
 	if stamp == "" {
 		return p.fencing() && len(p.trust.fence.left) == 0
-	}
-	if slices.Contains(p.trust.sent, stamp) {
-		p.trust = trust{stamp: stamp}
 	}
 	return stamp == p.trust.stamp
 }
@@ -87,7 +91,8 @@ func (l *Ledger) startRecount() time.Time {
 		return due
 	}
 	recount := &Recount{pools: l.untrustedPools(), round: l.round, began: l.now}
-	if state.wanted = false; len(recount.pools)+len(state.denying) > 0 {
+	state.wanted = false
+	if len(recount.pools)+len(state.denying) > 0 {
 		state.running, l.plan.Recount = true, recount
 	}
 	return time.Time{}
@@ -121,7 +126,8 @@ func (l *Ledger) Recounted(recount *Recount, err error) {
 		l.due[p], state.denialsAt = true, l.now.Add(min(max(denialPause, l.now.Sub(recount.began)), recountBackoff.most))
 	}
 	clear(state.denying)
-	if state.running = false; useful {
+	state.running = false
+	if useful {
 		state.misses = 0
 		return
 	}

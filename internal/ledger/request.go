@@ -21,19 +21,20 @@ type Request struct {
 	// claimPools is a pod's ClaimPoolsAnnotation, if it has one.
 	claimPools *string
 
-	// seen is when the Ledger first saw the object, and askedRound since when it could be denied.
-	seen       time.Time
+	// seen is when the Ledger first saw the object.
+	seen time.Time
+	// askedRound is the round since which it has been asking, and not willing to wait.
 	askedRound uint64
 	attempt    *attempt
 
 	// trackedIn are the pools whose to-do lists may have it.
 	trackedIn []*pool
-	// confirming is, for each write that waits for its pools to be stored, since which round.
-	confirming map[Purpose]uint64
+	// neededSince is the round in which it first needed each write that must follow a fresh commit.
+	neededSince map[Purpose]uint64
 	// freeing is true while a claim is on its way to giving seats back.
 	freeing bool
-	// preparing is a pod's admission, while its claimPools are brought up to date.
-	preparing *scheduler.Grant
+	// earlyAdmission is a pod's admission, while its claimPools are brought up to date.
+	earlyAdmission *scheduler.Admission
 }
 
 // FromPod reads a pod.
@@ -67,7 +68,8 @@ func (l *Ledger) inherit(r, old *Request) {
 	if old == nil || old.UID != r.UID {
 		old = &Request{seen: l.now}
 	}
-	if r.seen, r.askedRound = old.seen, l.round; old.Request != nil && old.Asking && old.FailFast {
+	r.seen, r.askedRound = old.seen, l.round
+	if old.Request != nil && old.Asking && old.FailFast {
 		r.askedRound = old.askedRound
 	}
 	if old.attempt != nil && old.attempt.inFlight {
@@ -84,7 +86,7 @@ func (l *Ledger) track(r *Request) {
 	if r == nil {
 		return
 	}
-	l.unlist(r)
+	l.removeFromTodos(r)
 	l.leaseTimers.Set(r, l.leaseDeadline(r))
 	resize := r.claim != nil && l.needsResize(r)
 	if !r.Asking && !resize {
@@ -107,7 +109,7 @@ func (l *Ledger) track(r *Request) {
 	}
 }
 
-func (l *Ledger) unlist(r *Request) {
+func (l *Ledger) removeFromTodos(r *Request) {
 	l.setFreeing(r, false)
 	for _, p := range r.trackedIn {
 		l.due[p] = true
@@ -120,7 +122,7 @@ func (l *Ledger) unlist(r *Request) {
 }
 
 func (l *Ledger) untrack(r *Request) {
-	l.unlist(r)
+	l.removeFromTodos(r)
 	l.leaseTimers.Remove(r)
 	l.retryTimers.Remove(r)
 }

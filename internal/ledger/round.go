@@ -24,7 +24,8 @@ type Plan struct {
 // Round does all that is due, on the pools that have changed. Each pool commits at its own pace, so a
 // slow one delays only the requests that name it.
 func (l *Ledger) Round() Plan {
-	if l.round++; l.stoodBy {
+	l.round++
+	if l.stoodBy {
 		for _, p := range l.pools {
 			l.due[p], l.stoodBy = true, false
 		}
@@ -96,17 +97,18 @@ func (l *Ledger) monotonic(date time.Time) time.Time {
 	return l.now.Add(date.Sub(l.now))
 }
 
-// schedule takes the scheduler's outcomes. After a panic it goes on without the pool that is to blame.
+// schedule takes the scheduler's outcomes. After a panic it starts again without the pool that is to blame.
 func (l *Ledger) schedule(pools []*pool) {
-	for stopped := -1; stopped < len(l.plan.Panics); {
-		stopped = len(l.plan.Panics)
-		var names []string
-		for _, p := range pools {
-			if !p.broken {
-				names = append(names, p.name)
-			}
+	var names []string
+	for _, p := range pools {
+		if !p.broken {
+			names = append(names, p.name)
 		}
-		l.takeOutcomes(names)
+	}
+	panics := len(l.plan.Panics)
+	l.takeOutcomes(names)
+	if len(l.plan.Panics) > panics {
+		l.schedule(pools)
 	}
 }
 
@@ -118,8 +120,8 @@ func (l *Ledger) takeOutcomes(pools []string) {
 		return pools
 	})
 	for outcome := range l.snapshot.Schedule(pools...) {
-		if r := l.requests[outcome.Request.RequestRef]; outcome.Grant != nil {
-			l.admit(r, outcome.Grant)
+		if r := l.requests[outcome.Request.RequestRef]; outcome.Admission != nil {
+			l.admit(r, outcome.Admission)
 		} else {
 			l.reasonChanged(r, outcome.Reason)
 		}
@@ -150,7 +152,8 @@ func (l *Ledger) workThrough(p *pool, list *timerqueue.Queue[*Request], step fun
 	for r := range list.Due(l.now) {
 		list.Set(r, atOnce)
 		step(p, r)
-		if turns--; turns == 0 {
+		turns--
+		if turns == 0 {
 			return
 		}
 	}

@@ -24,8 +24,10 @@ const (
 func (l *Ledger) checkPool(p *pool) {
 	l.recount.wanted = l.recount.wanted || p.needsRecount()
 	var doubtful []*v1.Hold
-	if delete(l.recount.fencing, p); p.fencing() && !p.broken {
-		if l.advanceFence(p); p.trusted() {
+	delete(l.recount.fencing, p)
+	if p.fencing() && !p.broken {
+		l.advanceFence(p)
+		if p.trusted() {
 			doubtful = p.trust.fence.doubtful
 		} else {
 			l.recount.fencing[p] = true

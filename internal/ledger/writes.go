@@ -108,7 +108,8 @@ func (l *Ledger) write(w Write) {
 func (l *Ledger) Written(w Write, err error) (newsworthy bool) {
 	defer l.stopOnPanic(func() []string { return w.Pools })
 	p, a, r := l.pool(w.Pools[0]), w.Request.attempt, l.requests[w.Request.RequestRef]
-	if p.inFlight[w.Purpose]--; p.inFlight[w.Purpose] == 0 {
+	p.inFlight[w.Purpose]--
+	if p.inFlight[w.Purpose] == 0 {
 		delete(p.inFlight, w.Purpose)
 	}
 	a.inFlight, l.due[p] = false, true
@@ -137,29 +138,34 @@ func lostRace(err error) bool { return apierrors.IsConflict(err) || apierrors.Is
 // cancelled at once, to free its seats. Anything else is tried again after a pause.
 func (l *Ledger) failed(w Write, err error) {
 	r, a := w.Request, w.Request.attempt
-	throttled, patience := apierrors.IsTooManyRequests(err), giveUpAfter
-	if err == nil || lostRace(err) {
-		patience = giveUpAfterConflicts
-	}
-	if !throttled {
-		a.failures++
-	}
-	refused := apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || !throttled && a.failures >= patience
-	switch {
-	case throttled: // Every write is, as a rule. One that stays so must not stop the batch for good.
-		a.failing = a.tries >= giveUpAfterConflicts
-	case patience == giveUpAfter || a.failures > 1:
-		a.failing = true
-	}
+	refused := a.countFailure(err)
 	a.refused, a.cancelRefused = refused && w.Purpose == Publish, refused && w.Purpose == Cancel
-	if l.wakePoolsOf(r); a.refused {
+	l.wakePoolsOf(r)
+	if a.refused {
 		return
 	}
 	a.tries++
 	a.paused = true
 	l.retryTimers.Set(r, l.retryAt(writeBackoff, a.tries, err))
-	l.snapshot.Suspend(r.Request, r.preparing != nil)
-	l.release(r)
+	l.snapshot.Suspend(r.Request, r.earlyAdmission != nil)
+	l.endClaimPoolsWrite(r)
+}
+
+// countFailure notes a failed write, and reports whether to give up on it.
+func (a *attempt) countFailure(err error) (refused bool) {
+	switch {
+	case apierrors.IsTooManyRequests(err):
+		// It is never given up. But if it goes on, its hold must stop taking up room in the batch.
+		a.failing = a.tries >= giveUpAfterConflicts
+		return false
+	case err == nil || lostRace(err):
+		a.failures++
+		a.failing = a.failing || a.failures > 1
+		return a.failures >= giveUpAfterConflicts
+	}
+	a.failures++
+	a.failing = true
+	return apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || a.failures >= giveUpAfter
 }
 
 // backOff takes a request out of the queue for a while, so that others get the seats.
@@ -177,11 +183,11 @@ func (l *Ledger) resume(r *Request) {
 	}
 	if g := l.grants[r.RequestRef]; g != nil && g.withdrawn { // It could not be cancelled, and may fit by now.
 		g.withdrawn = false
-		l.settle(r.RequestRef)
+		l.countHolds(r.RequestRef)
 	}
 	l.retryTimers.Remove(r)
 	l.snapshot.Suspend(r.Request, false)
-	l.release(r)
+	l.endClaimPoolsWrite(r)
 	l.track(r)
 	l.wakePoolsOf(r)
 }

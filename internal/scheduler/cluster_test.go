@@ -81,19 +81,19 @@ func (c *cluster) newPod(owner scheduler.Owner, seats map[string]int) *corev1.Po
 }
 
 // take takes every outcome on some pools.
-func take(s *scheduler.Snapshot, pools []string) (grants []*scheduler.Grant, waits []scheduler.Outcome) {
+func take(s *scheduler.Snapshot, pools []string) (grants []*scheduler.Admission, waits []scheduler.Outcome) {
 	for outcome := range s.Schedule(pools...) {
-		if outcome.Grant == nil {
+		if outcome.Admission == nil {
 			waits = append(waits, outcome)
 			continue
 		}
-		s.Assume(outcome.Grant)
-		grants = append(grants, outcome.Grant)
+		s.Assume(outcome.Admission)
+		grants = append(grants, outcome.Admission)
 	}
 	return grants, waits
 }
 
-func (c *cluster) publish(grants []*scheduler.Grant) {
+func (c *cluster) publish(grants []*scheduler.Admission) {
 	for _, g := range grants {
 		if claim := c.claims[g.Request.RequestRef].DeepCopy(); claim != nil {
 			claim.Status.Granted = g.Seats

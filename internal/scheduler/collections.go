@@ -10,14 +10,18 @@ func (x index[K, V]) set(key K, value V, present bool) {
 	}
 	if present {
 		x[key][value] = true
-	} else if delete(x[key], value); len(x[key]) == 0 {
+		return
+	}
+	delete(x[key], value)
+	if len(x[key]) == 0 {
 		delete(x, key)
 	}
 }
 
 // bump adds to a counter, and drops it at zero.
 func bump[K comparable](counters map[K]int64, key K, by int64) {
-	if counters[key] += by; counters[key] == 0 {
+	counters[key] += by
+	if counters[key] == 0 {
 		delete(counters, key)
 	}
 }

@@ -82,7 +82,7 @@ type check func(s *Snapshot, d *demand, n need) string
 
 // evaluate works out an ask, and applies every rule but those of capacity, limits and the queue. The
 // more lasting obstacles come first, in whichever pool they are.
-func (s *Snapshot) evaluate(a *ask, v view) (*demand, obstacle) {
+func (s *Snapshot) evaluate(a *ask, v countMode) (*demand, obstacle) {
 	d, o := s.demandOf(a)
 	if o.code != "" {
 		return nil, o
@@ -169,7 +169,7 @@ func couldEverFit(_ *Snapshot, d *demand, n need) string {
 
 // claimFull checks that a claim's seats cover the parts of its pods and of one more. A running pod
 // that has no mark yet will get the same as this one.
-func (s *Snapshot) claimFull(d *demand, v view) obstacle {
+func (s *Snapshot) claimFull(d *demand, v countMode) obstacle {
 	parts := s.sumOfParts(d.holder, v, d.total, 1+int64(len(s.unmarked[d.holder.key.RequestRef])))
 	for _, n := range d.needs {
 		if !n.pool.rules.observing() && int64(parts.In(n.pool.name)) > n.total {
@@ -180,7 +180,7 @@ func (s *Snapshot) claimFull(d *demand, v view) obstacle {
 }
 
 // shortage returns the first limit or pool that has too little room, whatever is kept for others.
-func (d *demand) shortage(v view) obstacle {
+func (d *demand) shortage(v countMode) obstacle {
 	for _, st := range d.steps(v) {
 		if st.need > st.room() {
 			return st.obstacle(v1.ReasonPoolExhausted, v1.ReasonLimitReached)
@@ -189,28 +189,28 @@ func (d *demand) shortage(v view) obstacle {
 	return obstacle{}
 }
 
-// grant writes down a request that fits.
-func (d *demand) grant(r *Request) *Grant {
-	g := &Grant{Request: r, Subject: d.Subject}
+// admit returns the admission of a request that fits.
+func (d *demand) admit(r *Request) *Admission {
+	a := &Admission{Request: r, Subject: d.Subject}
 	for _, part := range d.total {
 		n := d.in(part.Pool).needs[0]
-		seats := n.pool.seatsStep(d.Owner, withGrants)
+		seats := n.pool.seatsStep(d.Owner, withAssumed)
 		fromAllowance := min(max(0, n.total-int64(d.holder.paid.In(part.Pool))), seats.allowanceLeft(r))
-		g.Seats = append(g.Seats, v1.Grant{Pool: part.Pool, Seats: part.Seats, FromAllowance: int32(fromAllowance)})
+		a.Seats = append(a.Seats, v1.Grant{Pool: part.Pool, Seats: part.Seats, FromAllowance: int32(fromAllowance)})
 	}
-	return g
+	return a
 }
 
-// StillFits reports whether an assumed grant is what the rules would give now, and one of its pools
+// StillFits reports whether an assumed admission is what the rules would give now, and one of its pools
 // has room for it. Its place in the queue was settled when it was admitted.
-func (s *Snapshot) StillFits(g *Grant, pool string) bool {
-	s.countGrant(g, -1)
-	defer s.countGrant(g, 1)
-	d, o := s.evaluate(new(s.askOf(g.Request)), withGrants)
-	if o.code != "" || d.Subject != g.Subject || !slices.Equal(d.total, SeatsOf(g.Seats)) {
+func (s *Snapshot) StillFits(a *Admission, pool string) bool {
+	s.countAdmission(a, -1)
+	defer s.countAdmission(a, 1)
+	d, o := s.evaluate(new(s.askOf(a.Request)), withAssumed)
+	if o.code != "" || d.Subject != a.Subject || !slices.Equal(d.total, SeatsOf(a.Seats)) {
 		return false
 	}
-	return d.in(pool).shortage(withGrants).code == ""
+	return d.in(pool).shortage(withAssumed).code == ""
 }
 
 // in narrows a demand to one of its pools.

@@ -10,8 +10,8 @@ import (
 // standingAge is how long after its grant a claim with no lease is taken to be there to stay.
 const standingAge = 24 * time.Hour
 
-// Grant is seats that a request has been admitted to, and that its object does not show yet.
-type Grant struct {
+// Admission is the seats that a request is to be granted. Its object does not show them yet.
+type Admission struct {
 	Request *Request
 	// Subject is who the seats are for. For a pod on a claim, it is the claim's.
 	Subject string
@@ -31,14 +31,14 @@ func (k holderKey) owner() Owner { return Owner{k.Namespace, k.subject} }
 // A holder is what is counted once: a pod with seats of its own, or a claim's name with the pods on
 // it. So the seats stay counted when a claim goes before its pods, and are not paid twice if it returns.
 type holder struct {
-	key    holderKey
-	grants []*Grant
-	marks  map[string]*markGroup
+	key        holderKey
+	admissions []*Admission
+	marks      map[string]*markGroup
 	// longRunning is how many of its pods are restarted or replaced whenever they end.
 	longRunning int64
 
-	// use is what it is charged in each view.
-	use [views]Seats
+	// use is what it is charged in each countMode.
+	use [countModes]Seats
 	// paid is the seats on record for it, which a grant need not take from the pool again.
 	paid Seats
 }
@@ -73,33 +73,34 @@ func (s *Snapshot) count(r *Request, sign int64) {
 	s.recharge(h)
 }
 
-// Assume counts a grant as if it had been made, and takes its request out of the queue.
-func (s *Snapshot) Assume(g *Grant) {
-	s.dequeue(g.Request)
-	g.Request.assumed++
-	s.countGrant(g, 1)
+// Assume counts an admission as if it had been granted, and takes its request out of the queue.
+func (s *Snapshot) Assume(a *Admission) {
+	s.dequeue(a.Request)
+	a.Request.assumed++
+	s.countAdmission(a, 1)
 }
 
 // Forget undoes Assume.
-func (s *Snapshot) Forget(g *Grant) {
-	s.countGrant(g, -1)
-	s.wakeClaim(g.Request.ClaimRef())
-	if g.Request.assumed--; s.requests[g.Request.RequestRef] == g.Request {
-		s.enqueue(g.Request)
+func (s *Snapshot) Forget(a *Admission) {
+	s.countAdmission(a, -1)
+	s.wakeClaim(a.Request.ClaimRef())
+	a.Request.assumed--
+	if s.requests[a.Request.RequestRef] == a.Request {
+		s.enqueue(a.Request)
 	}
 }
 
-func (s *Snapshot) countGrant(g *Grant, sign int64) {
-	h := s.holderOf(g.Request, g.Subject)
+func (s *Snapshot) countAdmission(a *Admission, sign int64) {
+	h := s.holderOf(a.Request, a.Subject)
 	switch {
-	case g.Request.Claim != "":
-		h.countAdmitted(SeatsOf(g.Seats), sign)
+	case a.Request.Claim != "":
+		h.countAdmitted(SeatsOf(a.Seats), sign)
 	case sign > 0:
-		h.grants = append(h.grants, g)
+		h.admissions = append(h.admissions, a)
 	default:
-		h.grants = slices.DeleteFunc(h.grants, func(other *Grant) bool { return other == g })
+		h.admissions = slices.DeleteFunc(h.admissions, func(other *Admission) bool { return other == a })
 	}
-	if g.Request.longRunning {
+	if a.Request.longRunning {
 		h.longRunning += sign
 	}
 	s.recharge(h)
@@ -116,24 +117,26 @@ func (s *Snapshot) requestOf(h *holder) *Request {
 // recharge charges the pools with what a holder uses now. A claim's status counts only in the pools of
 // its spec: any other came from a bad restore, and was never granted.
 func (s *Snapshot) recharge(h *holder) {
-	r, paid := s.requestOf(h), s.usedByPods(h, withoutGrants)
-	var use [views]Seats
+	r, paid := s.requestOf(h), s.usedByPods(h, withoutAssumed)
+	var use [countModes]Seats
 	if r != nil {
 		paid = paid.Union(r.Has.within(r.Wants))
 	}
-	if use[withoutGrants] = paid; r != nil && len(s.unmarked[r.RequestRef]) > 0 {
-		use[withoutGrants] = paid.Union(r.Wants) // Until it is marked, a pod may be using all of that.
+	use[withoutAssumed] = paid
+	if r != nil && len(s.unmarked[r.RequestRef]) > 0 {
+		use[withoutAssumed] = paid.Union(r.Wants) // Until it is marked, a pod may be using all of that.
 	}
-	use[withGrants] = use[withoutGrants].Union(s.usedByPods(h, withGrants))
-	for _, g := range h.grants {
-		use[withGrants] = use[withGrants].Union(SeatsOf(g.Seats))
+	use[withAssumed] = use[withoutAssumed].Union(s.usedByPods(h, withAssumed))
+	for _, a := range h.admissions {
+		use[withAssumed] = use[withAssumed].Union(SeatsOf(a.Seats))
 	}
 	if s.standing(h, r) {
-		use[standingOnly] = use[withGrants]
+		use[standingOnly] = use[withAssumed]
 	}
 	s.charge(h, use)
 	repaid := !slices.Equal(h.paid, paid)
-	if h.paid = paid; len(use[withGrants]) == 0 && h.longRunning == 0 {
+	h.paid = paid
+	if len(use[withAssumed]) == 0 && h.longRunning == 0 {
 		delete(s.holders, h.key)
 		s.holderTimers.Remove(h)
 	}
@@ -163,12 +166,12 @@ func (s *Snapshot) standing(h *holder, r *Request) bool {
 	return !s.now.Before(from)
 }
 
-func (s *Snapshot) charge(h *holder, use [views]Seats) {
+func (s *Snapshot) charge(h *holder, use [countModes]Seats) {
 	owner := h.key.owner()
 	var freed []*pool
-	for _, part := range h.use[withGrants].Union(use[withGrants]) {
+	for _, part := range h.use[withAssumed].Union(use[withAssumed]) {
 		p := s.pool(part.Pool)
-		for v := range views {
+		for v := range countModes {
 			change := int64(use[v].In(p.name)) - int64(h.use[v].In(p.name))
 			if change != 0 {
 				p.usage[v].add(p.rules, owner, change)
@@ -178,7 +181,8 @@ func (s *Snapshot) charge(h *holder, use [views]Seats) {
 				freed = append(freed, p)
 			}
 		}
-		if p.holders[h] = true; use[withGrants].In(p.name) == 0 {
+		p.holders[h] = true
+		if use[withAssumed].In(p.name) == 0 {
 			delete(p.holders, h)
 		}
 	}

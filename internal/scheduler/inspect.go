@@ -21,7 +21,8 @@ func (s *Snapshot) Waiters(pool string) iter.Seq[*Request] {
 // Front returns the first FrontOfQueue of a pool's Waiters.
 func (s *Snapshot) Front(pool string) (front []*Request) {
 	for r := range s.Waiters(pool) {
-		if front = append(front, r); len(front) == FrontOfQueue {
+		front = append(front, r)
+		if len(front) == FrontOfQueue {
 			break
 		}
 	}
@@ -56,7 +57,7 @@ func (s *Snapshot) Holders(pool string) (holders []Holder) {
 		return nil
 	}
 	for h := range s.pools[pool].holders {
-		holder := Holder{RequestRef: h.key.RequestRef, Subject: h.key.subject, Seats: int64(h.use[withoutGrants].In(pool))}
+		holder := Holder{RequestRef: h.key.RequestRef, Subject: h.key.subject, Seats: int64(h.use[withoutAssumed].In(pool))}
 		if s.requestOf(h) != nil {
 			holder.Pods = slices.Collect(maps.Keys(s.unmarked[h.key.RequestRef]))
 		}
@@ -97,10 +98,10 @@ type AllowanceUse struct {
 // Summarize counts a pool that exists.
 func (s *Snapshot) Summarize(pool string) Summary {
 	p := s.pools[pool]
-	used := &p.usage[withoutGrants]
+	used := &p.usage[withoutAssumed]
 	summary := Summary{
 		Capacity: p.capacity.seats, Used: used.total, Outside: p.capacity.outside, Headroom: p.capacity.headroom,
-		Available: p.grantable(withoutGrants), QueueDepth: int64(p.waiters.Len() + p.claimPods.Len()),
+		Available: p.grantable(withoutAssumed), QueueDepth: int64(p.waiters.Len() + p.claimPods.Len()),
 		ByNamespace: map[string]int64{}, NextDrop: p.capacity.nextDrop.from,
 	}
 	for owner, seats := range used.by {

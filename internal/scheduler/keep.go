@@ -56,7 +56,7 @@ type source struct {
 // steps lists what a demand must gather, in the order that it does so. A request that is short keeps
 // only as far as its first shortage, so it never idles a large pool while it waits for a rare one.
 // The order is fixed and nothing that it has gathered is given away, so it cannot starve.
-func (d *demand) steps(v view) []step {
+func (d *demand) steps(v countMode) []step {
 	steps := make([]step, 0, len(d.needs))
 	for _, s := range [...]scope{d.subject(), d.namespace()} {
 		for _, n := range d.needs {
@@ -76,16 +76,16 @@ func (d *demand) steps(v view) []step {
 	return steps
 }
 
-// needIn returns the new seats that a need takes in a view. One that leaves its holder out leaves out
+// needIn returns the new seats that a need takes in a countMode. One that leaves its holder out leaves out
 // what that has paid for, too.
-func (d *demand) needIn(n need, v view) int64 {
+func (d *demand) needIn(n need, v countMode) int64 {
 	if len(d.holder.use[v]) == 0 {
 		return n.total
 	}
 	return n.seats
 }
 
-func (p *pool) limitStep(s scope, v view) (step, bool) {
+func (p *pool) limitStep(s scope, v countMode) (step, bool) {
 	limit, ok := p.rules.limitOn(s)
 	if !ok {
 		return step{}, false
@@ -95,7 +95,7 @@ func (p *pool) limitStep(s scope, v view) (step, bool) {
 }
 
 // seatsStep lists where an owner's seats come from: its own allowance, its namespace's, the shared seats.
-func (p *pool) seatsStep(o Owner, v view) step {
+func (p *pool) seatsStep(o Owner, v countMode) step {
 	st := step{pool: p, atMost: p.available(v)}
 	for _, s := range [...]scope{o.subject(), o.namespace()} {
 		if seats := p.rules.allowances[s]; seats > 0 {
@@ -177,13 +177,14 @@ func (p *pool) moveKept(r *Request) {
 		return
 	}
 	var moved int64
-	for _, from := range p.seatsStep(Owner{r.Namespace, r.Subject}, withGrants).sources {
+	for _, from := range p.seatsStep(Owner{r.Namespace, r.Subject}, withAssumed).sources {
 		was := p.keptFrom(r, from.quota)
 		if was == everything {
 			return
 		}
 		kept := min(was+moved, from.free)
-		if moved += was - kept; kept != was {
+		moved += was - kept
+		if kept != was {
 			p.kept[from.quota] = append(p.kept[from.quota], keeper{r, kept})
 		}
 	}

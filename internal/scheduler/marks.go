@@ -18,8 +18,8 @@ type markGroup struct {
 	admitted int64
 }
 
-func (g *markGroup) pods(v view) int64 {
-	if v == withoutGrants {
+func (g *markGroup) pods(v countMode) int64 {
+	if v == withoutAssumed {
 		return int64(g.running.Len())
 	}
 	return int64(g.running.Len()) + g.admitted
@@ -47,7 +47,8 @@ func (h *holder) editGroup(mark Seats, edit func(*markGroup)) {
 	if h.marks[key] == nil {
 		h.marks[key] = &markGroup{mark: mark, running: btree.NewG(btreeDegree, before)}
 	}
-	if edit(h.marks[key]); h.marks[key].pods(withGrants) == 0 {
+	edit(h.marks[key])
+	if h.marks[key].pods(withAssumed) == 0 {
 		delete(h.marks, key)
 	}
 }
@@ -68,7 +69,7 @@ func (s *Snapshot) podsAllowed(seats Seats) int64 {
 
 // usedByPods returns what a claim's pods keep counted: the highest mark, and at least the sum of
 // their parts.
-func (s *Snapshot) usedByPods(h *holder, v view) (used Seats) {
+func (s *Snapshot) usedByPods(h *holder, v countMode) (used Seats) {
 	for _, g := range h.marks {
 		if g.pods(v) > 0 {
 			used = used.Union(g.mark)
@@ -79,7 +80,7 @@ func (s *Snapshot) usedByPods(h *holder, v view) (used Seats) {
 
 // sumOfParts adds up, in each pool of a mark, the parts of a claim's pods and of some more with that mark,
 // and rounds up. A pod's part is the seats in its mark, divided by the pods that those seats allow.
-func (s *Snapshot) sumOfParts(h *holder, v view, mark Seats, more int64) Seats {
+func (s *Snapshot) sumOfParts(h *holder, v countMode, mark Seats, more int64) Seats {
 	sums := slices.Clone(mark)
 	for i, part := range sums {
 		if !s.pools[part.Pool].exists() {

@@ -32,21 +32,22 @@ func (n *node) promote() (promoted bool) {
 	if n.tooLarge == nil {
 		return false
 	}
-	room := n.promisedRoom()
+	room := n.roomWorthKeeping()
 	for c := n.tooLarge.firstWithin(&room); c != nil && (n.first == nil || before(c.first, n.first)); c = n.tooLarge.firstWithin(&room) {
 		promoted = c.unpark()
 	}
 	return promoted
 }
 
-// promisedRoom is the most that a request may need of each pool, and still be admitted or keep
+// roomWorthKeeping is the most that a request may need of each pool, and still be admitted or keep
 // something: by the seats if n is a lane, and by its limits if it is a namespace or a subject.
-func (n *node) promisedRoom() (room sizes) {
+func (n *node) roomWorthKeeping() (room sizes) {
 	for i, p := range n.lane.pools {
-		if room[i] = everything; !p.exists() {
+		room[i] = everything
+		if !p.exists() {
 			continue
 		}
-		v := withGrants
+		v := withAssumed
 		if p.rules.ordered() {
 			v = standingOnly
 		}
@@ -104,7 +105,8 @@ func (s *Snapshot) reconsider(n *node) {
 	}
 	for _, below := range n.subtree() {
 		below.unpark()
-		if below.limited = false; below.class != nil {
+		below.limited = false
+		if below.class != nil {
 			below.class.reported = Reason{}
 			n.lane.unscreened[below.class], n.lane.unexplained[below.class] = true, true
 		}
@@ -140,10 +142,11 @@ func (p *pass) parkOwner(c *class, st *step) bool {
 		}
 	}
 	onlyLane := !slices.ContainsFunc(c.lane.pools, func(pool *pool) bool { return len(pool.owners[owner]) > 1 })
-	onlyClass := onlyLane && len(n.children) == 1 && len(c.parent.children) == 1
-	// With no room, there is none to keep. But a request under two pools' limits keeps room in the one
-	// only if it is first in the other, so it must see who else waits there.
-	if onlyClass || st.room() == 0 && (onlyLane || !p.linksLimits(st.pool)) {
+	noOtherRequest := onlyLane && len(n.children) == 1 && len(c.parent.children) == 1
+	// A request under the limits of two pools keeps room in the one only if it is first in the other,
+	// so it must see who else waits there, even where there is no room.
+	nothingToKeep := st.room() == 0 && (onlyLane || !p.linksLimits(st.pool))
+	if noOtherRequest || nothingToKeep {
 		n.park()
 	}
 	return n.parked

@@ -6,11 +6,11 @@ import (
 	"slices"
 )
 
-// Outcome is the answer to one request: a Grant if it is admitted, or else the Reason why it waits.
+// Outcome is the answer to one request: its Admission, or else the Reason why it waits.
 type Outcome struct {
-	Request *Request
-	Grant   *Grant
-	Reason  Reason
+	Request   *Request
+	Admission *Admission
+	Reason    Reason
 }
 
 // Schedule goes down the queues of some pools, and of those that share a waiting request with them.
@@ -63,7 +63,7 @@ func (p *pass) include(first *pool) {
 		}
 		p.pools[pool], pool.reserved = pool.reserved, reserved{kept: map[quota][]keeper{}}
 		for l := range pool.awake {
-			if l.parent == nil && !l.setAside() && !l.stoppedBefore(pool) {
+			if l.parent == nil && !l.setAside() && !l.blockedBySmallerPool(pool) {
 				p.root.add(&l.node)
 				p.lanes, next = append(p.lanes, l), append(next, l.pools...)
 			}
@@ -81,8 +81,8 @@ func (p *pass) run(yield func(Outcome) bool) bool {
 	}
 	for r := p.root.first; r != nil; r = p.root.first {
 		c := r.place.leaf.parent.class
-		if grant := p.decide(c, r); grant != nil {
-			if !yield(Outcome{Request: r, Grant: grant}) {
+		if admission := p.decide(c, r); admission != nil {
+			if !yield(Outcome{Request: r, Admission: admission}) {
 				return false
 			}
 			if r == c.first {
@@ -92,7 +92,8 @@ func (p *pass) run(yield func(Outcome) bool) bool {
 				pool.moveKept(r)
 			}
 		}
-		if c.promoteOwners(); !c.lane.hidden {
+		c.promoteOwners()
+		if !c.lane.hidden {
 			c.lane.promote()
 		}
 	}
@@ -106,10 +107,10 @@ func (p *pass) screen(l *lane) {
 		if c.hidden {
 			continue
 		}
-		if d, o := p.evaluate(&c.ask, withGrants); o.code != "" {
+		if d, o := p.evaluate(&c.ask, withAssumed); o.code != "" {
 			c.park()
 		} else {
-			p.standBy(c, d, d.steps(withGrants))
+			p.moveToWaitlist(c, d, d.steps(withAssumed))
 		}
 		c.promoteOwners()
 	}
@@ -118,29 +119,31 @@ func (p *pass) screen(l *lane) {
 	}
 }
 
-// decide returns the grant for r, the first of its class, if it fits beside what earlier requests keep.
-func (p *pass) decide(c *class, r *Request) *Grant {
-	d, o := p.evaluate(&c.ask, withGrants)
+// decide returns the admission of r, the first of its class, if it fits beside what earlier requests
+// keep. Otherwise r waits, or is postponed if that depends on an earlier admission that was postponed.
+func (p *pass) decide(c *class, r *Request) *Admission {
+	d, o := p.evaluate(&c.ask, withAssumed)
 	if o.code != "" {
 		c.lane.unexplained[c] = true
 		c.park()
 		return nil
 	}
-	steps := d.steps(withGrants)
+	steps := d.steps(withAssumed)
 	short := func(st step) bool { return st.need > st.roomFor(r) }
-	inDoubt := func(st step) bool { return st.need > st.roomFor(r)-st.pool.postponed }
+	shortAfterPostponed := func(st step) bool { return st.need > st.roomFor(r)-st.pool.postponed }
 	switch {
 	case slices.ContainsFunc(steps, short):
-		p.wait(c, d, steps, slices.IndexFunc(steps, inDoubt))
-	case slices.ContainsFunc(steps, inDoubt):
+		p.wait(c, d, steps, slices.IndexFunc(steps, shortAfterPostponed))
+	case slices.ContainsFunc(steps, shortAfterPostponed):
 		p.postpone(c.lane)
 	default:
-		return d.grant(r)
+		return d.admit(r)
 	}
 	return nil
 }
 
-// wait decides what a class that is short keeps. stop is the first step that it is short of.
+// wait decides what a class that is short keeps: the steps up to stop, which is the first that it is
+// short of once the postponed admissions have had their seats.
 func (p *pass) wait(c *class, d *demand, steps []step, stop int) {
 	r := c.first
 	if i := slices.IndexFunc(steps, func(st step) bool { return st.closedTo(r) }); i >= 0 {
@@ -151,7 +154,7 @@ func (p *pass) wait(c *class, d *demand, steps []step, stop int) {
 		p.skip(&c.node)
 		return
 	}
-	if p.standBy(c, d, steps) {
+	if p.moveToWaitlist(c, d, steps) {
 		return
 	}
 	for i := range steps[:stop+1] {
@@ -162,9 +165,9 @@ func (p *pass) wait(c *class, d *demand, steps []step, stop int) {
 	}
 }
 
-// unpromised returns a step at which waiting promises a request nothing: one that it is short of in a
+// notWorthKeeping returns a step for which a request may keep nothing: one that it is short of in a
 // Backfill pool, or would be short of even if only the standing holders stayed.
-func (d *demand) unpromised(steps []step) (step, bool) {
+func (d *demand) notWorthKeeping(steps []step) (step, bool) {
 	for i, standing := range d.steps(standingOnly) {
 		if st := steps[i]; !st.pool.rules.ordered() && st.need > st.room() {
 			return st, true
@@ -176,9 +179,9 @@ func (d *demand) unpromised(steps []step) (step, bool) {
 	return step{}, false
 }
 
-// standBy puts a class that keeps nothing on a waitlist, if it is one that waiting promises nothing.
-func (p *pass) standBy(c *class, d *demand, steps []step) bool {
-	st, found := d.unpromised(steps)
+// moveToWaitlist puts a class on a waitlist if it is not worth keeping anything for, and reports whether it did.
+func (p *pass) moveToWaitlist(c *class, d *demand, steps []step) bool {
+	st, found := d.notWorthKeeping(steps)
 	if !found || c.ask.failFast {
 		return false
 	}
@@ -225,7 +228,8 @@ func (p *pass) finish() {
 		entry.class.listed, entry.on.tooLarge = entry, entry.on.tooLarge.with(entry)
 	}
 	for pool, was := range p.pools {
-		if pool.scheduled = false; was.postponed != pool.postponed || !maps.EqualFunc(was.kept, pool.kept, slices.Equal) {
+		pool.scheduled = false
+		if was.postponed != pool.postponed || !maps.EqualFunc(was.kept, pool.kept, slices.Equal) {
 			p.changed[pool.name] = true
 		}
 	}
@@ -235,14 +239,15 @@ func (l *lane) setAside() bool {
 	return slices.ContainsFunc(l.pools, func(p *pool) bool { return p.setAside })
 }
 
-// stoppedBefore reports whether a lane cannot affect a pool, because a smaller one is still full. So a
-// pass on a token pool leaves out the thousand full feature pools that are asked for together with it.
-func (l *lane) stoppedBefore(p *pool) bool {
+// blockedBySmallerPool reports whether a lane cannot affect a pool, because a smaller one is still full.
+// A site may have a thousand pools for single features, each asked for together with one large pool of
+// tokens. A pass on the token pool thus leaves out those that are full.
+func (l *lane) blockedBySmallerPool(p *pool) bool {
 	for _, other := range l.pools {
 		if !other.exists() || other.hasLimits() || l.key.claim != "" || l.key.holder != "" || len(l.unexplained) > 0 {
 			return false
 		}
 	}
 	smallest := slices.MinFunc(l.pools, bySize)
-	return smallest != p && smallest.scheduled && !smallest.rules.observing() && smallest.available(withGrants) == 0
+	return smallest != p && smallest.scheduled && !smallest.rules.observing() && smallest.available(withAssumed) == 0
 }

@@ -21,7 +21,7 @@ type pool struct {
 	capacity capacity
 
 	holders map[*holder]bool
-	usage   [views]usage
+	usage   [countModes]usage
 
 	// waiters want its seats, and claimPods wait to run on claims that hold or want them.
 	waiters, claimPods *btree.BTreeG[*Request]
@@ -93,7 +93,8 @@ func (s *Snapshot) SetPool(object *v1.SeatPool) {
 	if old == nil || old.UID != object.UID || old.Generation != object.Generation || object.Generation == 0 {
 		r = newRules(&object.Spec)
 	}
-	if p.object = object; r != p.rules {
+	p.object = object
+	if r != p.rules {
 		s.setRules(p, r)
 	}
 }
@@ -131,7 +132,8 @@ func (s *Snapshot) setRules(p *pool, r *rules) {
 func (s *Snapshot) updateCapacity(p *pool) {
 	old := p.capacity
 	s.evaluating = p.name
-	if p.capacity = (capacity{}); p.exists() {
+	p.capacity = (capacity{})
+	if p.exists() {
 		p.capacity = p.rules.capacityAt(s.now, p.report)
 	}
 	s.poolTimers.Set(p.name, p.capacity.until)

@@ -55,7 +55,7 @@ func TestHistoryMakesNoDifference(t *testing.T) {
 	}
 }
 
-func (l life) takeAfterPostponing() []*scheduler.Grant {
+func (l life) takeAfterPostponing() []*scheduler.Admission {
 	changed := l.TakeChanged()
 	if l.sometimes("postpone", 3) {
 		for range l.Schedule(changed...) { //nolint:revive // An admission that is not assumed is postponed.
@@ -65,7 +65,7 @@ func (l life) takeAfterPostponing() []*scheduler.Grant {
 	return grants
 }
 
-func (l life) describe(s *scheduler.Snapshot, grants []*scheduler.Grant) (lines []string) {
+func (l life) describe(s *scheduler.Snapshot, grants []*scheduler.Admission) (lines []string) {
 	admitted := map[v1.RequestRef]bool{}
 	for _, g := range grants {
 		admitted[g.Request.RequestRef] = true

@@ -89,10 +89,10 @@ func (s *Snapshot) enqueue(r *Request) {
 	for i, part := range a.seats[:a.pools] {
 		r.place.pools, r.place.leaf.wanted[i] = append(r.place.pools, s.pool(part.Pool)), int64(part.Seats)
 	}
-	s.list(r, true)
+	s.indexInPools(r, true)
 	if !r.suspended {
 		c := s.classOf(&a, r.place.pools)
-		s.unlist(c)
+		s.leaveWaitlist(c)
 		c.add(&r.place.leaf)
 	}
 }
@@ -101,9 +101,9 @@ func (s *Snapshot) dequeue(r *Request) {
 	if r == nil || r.place == nil {
 		return
 	}
-	s.list(r, false)
+	s.indexInPools(r, false)
 	if n := r.place.leaf.parent; n != nil {
-		s.unlist(n.class)
+		s.leaveWaitlist(n.class)
 		n.remove(&r.place.leaf)
 		s.prune(n.class)
 		n.class.promoteOwners()
@@ -111,8 +111,8 @@ func (s *Snapshot) dequeue(r *Request) {
 	r.place = nil
 }
 
-// list enters a request in its pools' own lists, or takes it out.
-func (s *Snapshot) list(r *Request, present bool) {
+// indexInPools enters a request in its pools' own lists, or takes it out.
+func (s *Snapshot) indexInPools(r *Request, present bool) {
 	if r.Claim != "" {
 		s.waitingOn.set(r.ClaimRef(), r, present)
 	}
@@ -134,8 +134,8 @@ func (s *Snapshot) list(r *Request, present bool) {
 	s.touch(r.place.pools...)
 }
 
-// unlist takes a class off its waitlist before it gains or loses a request, which may change its place.
-func (s *Snapshot) unlist(c *class) {
+// leaveWaitlist takes a class off its waitlist before it gains or loses a request, which may change its place.
+func (s *Snapshot) leaveWaitlist(c *class) {
 	if c.listed != nil {
 		c.unpark()
 	}

@@ -75,7 +75,7 @@ func (s *Snapshot) firstMark(claim *Request, h *holder) Seats {
 	}
 	pods, allowed := int64(len(s.unmarked[claim.RequestRef])), s.podsAllowed(claim.Wants)
 	for _, g := range h.marks {
-		pods += g.pods(withoutGrants)
+		pods += g.pods(withoutAssumed)
 	}
 	mark := slices.Clone(claim.Wants)
 	for i, part := range mark {
@@ -86,7 +86,7 @@ func (s *Snapshot) firstMark(claim *Request, h *holder) Seats {
 
 // GrantedReason is the answer to a claim that holds all that it asks for.
 func (s *Snapshot) GrantedReason(claim *Request) Reason {
-	if h := s.holders[holderKey{claim.RequestRef, claim.Subject}]; h != nil && s.usedByPods(h, withoutGrants).Exceeds(claim.Wants) {
+	if h := s.holders[holderKey{claim.RequestRef, claim.Subject}]; h != nil && s.usedByPods(h, withoutAssumed).Exceeds(claim.Wants) {
 		return Reason{v1.ReasonGranted, "Its running pods use more seats than it asks for. Those are freed as the pods end."}
 	}
 	return Reason{v1.ReasonGranted, "It holds all the seats that it asks for."}

@@ -46,7 +46,8 @@ func NewSnapshot(now time.Time) *Snapshot {
 // claims become standing.
 func (s *Snapshot) SetTime(now time.Time) {
 	was := s.now
-	if s.now = now.Round(0); s.now.Before(was) { // Dates are on the wall clock, which can be set back.
+	s.now = now.Round(0)
+	if s.now.Before(was) { // Dates are on the wall clock, which can be set back.
 		for _, p := range s.pools {
 			s.updateCapacity(p)
 		}
@@ -96,7 +97,8 @@ func (s *Snapshot) DeleteRequest(ref v1.RequestRef) { s.replaceRequest(ref, nil)
 func (s *Snapshot) replaceRequest(ref v1.RequestRef, r *Request) {
 	old := s.requests[ref]
 	s.dequeue(old)
-	if s.requests[ref] = r; r == nil {
+	s.requests[ref] = r
+	if r == nil {
 		delete(s.requests, ref)
 	}
 	s.count(r, 1)

@@ -31,9 +31,9 @@ func (s *Snapshot) Status(name string) v1.SeatPoolStatus {
 	status := v1.SeatPoolStatus{
 		ObservedGeneration: p.object.Generation,
 		Capacity:           p.capacity.seats,
-		Used:               p.usage[withGrants].total,
+		Used:               p.usage[withAssumed].total,
 		Outside:            p.capacity.outside,
-		Available:          p.grantable(withGrants),
+		Available:          p.grantable(withAssumed),
 		Waiting:            int64(p.waiters.Len() - p.failFast),
 		Conditions:         slices.Clone(p.object.Status.Conditions),
 	}
@@ -56,7 +56,7 @@ func (s *Snapshot) Status(name string) v1.SeatPoolStatus {
 func (p *pool) stoppedByReport() bool { return p.capacity.stale && !p.rules.observing() }
 
 // grantable is the available seats as users are shown them: none, while a stale report stops grants.
-func (p *pool) grantable(v view) int64 {
+func (p *pool) grantable(v countMode) int64 {
 	if p.stoppedByReport() {
 		return 0
 	}
@@ -79,7 +79,7 @@ func ready(p *pool) (bool, Reason) {
 
 func (s *Snapshot) exhausted(p *pool) (bool, Reason) {
 	switch {
-	case p.grantable(withGrants) == 0:
+	case p.grantable(withAssumed) == 0:
 		return true, Reason{v1.ReasonNoSeatsAvailable, "No seat is available."}
 	case s.tooFew(p):
 		return true, Reason{v1.ReasonTooFewSeats, "Some seats are free, but a waiting request needs more, or they are set aside for other namespaces or subjects."}
@@ -95,23 +95,23 @@ func (s *Snapshot) tooFew(p *pool) bool {
 		requests = append(requests, keepers[len(keepers)-1].request)
 	}
 	return slices.ContainsFunc(requests, func(r *Request) bool {
-		d, o := s.evaluate(new(s.askOf(r)), withGrants)
-		if o.code != "" || r.FailFast || d.shortage(withGrants).code != v1.ReasonPoolExhausted {
+		d, o := s.evaluate(new(s.askOf(r)), withAssumed)
+		if o.code != "" || r.FailFast || d.shortage(withAssumed).code != v1.ReasonPoolExhausted {
 			return false
 		}
-		return d.in(p.name).shortage(withGrants).code != ""
+		return d.in(p.name).shortage(withAssumed).code != ""
 	})
 }
 
 func overcommitted(p *pool) (bool, Reason) {
 	seats := p.capacity.seats
-	if excess := p.usage[withGrants].total + p.capacity.outside - seats; excess > 0 {
+	if excess := p.usage[withAssumed].total + p.capacity.outside - seats; excess > 0 {
 		return true, Reasonf(v1.ReasonUseExceedsCapacity, "Use exceeds the capacity of %d by %d. Nobody is evicted.", seats, excess)
 	}
 	if p.rules.allowanceTotal > seats {
 		return true, Reasonf(v1.ReasonAllowancesExceedCapacity, "The allowances add up to %d, more than the capacity of %d. Not all of them can be drawn.", p.rules.allowanceTotal, seats)
 	}
-	if over := p.usage[withoutGrants].overLimit; over > 0 {
+	if over := p.usage[withoutAssumed].overLimit; over > 0 {
 		return true, Reasonf(v1.ReasonUseExceedsLimit, "Namespaces and subjects over their limit: %d. Nobody is evicted.", over)
 	}
 	return false, Reason{v1.ReasonWithinCapacity, "Use and allowances are within the capacity."}

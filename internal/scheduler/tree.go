@@ -67,7 +67,8 @@ func (n *node) showWanted(sign int64) {
 // update finds the first request of a node, and of each node above it.
 func (n *node) update() {
 	for ; n != nil; n = n.parent {
-		if n.first = nil; len(n.children) > 0 {
+		n.first = nil
+		if len(n.children) > 0 {
 			n.first = n.children[0].visible()
 		}
 		if n.parent != nil {

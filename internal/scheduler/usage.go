@@ -1,19 +1,19 @@
 package scheduler
 
-// A view is one way of counting a pool's holders.
-type view int
+// A countMode is one way of counting a pool's holders.
+type countMode int
 
 const (
-	// withGrants counts the holders and the grants in flight. Admissions go by it.
-	withGrants view = iota
-	// withoutGrants leaves out the grants in flight, which may come to nothing. Denials go by it.
-	withoutGrants
+	// withAssumed counts the holders and the grants in flight. Admissions go by it.
+	withAssumed countMode = iota
+	// withoutAssumed leaves out the grants in flight, which may come to nothing. Denials go by it.
+	withoutAssumed
 	// standingOnly counts the holders that are not expected to end.
 	standingOnly
-	views
+	countModes
 )
 
-// usage is the seats held in one pool, in one view.
+// usage is the seats held in one pool, in one countMode.
 type usage struct {
 	total int64
 	by    map[scope]int64
@@ -76,11 +76,11 @@ func (p *pool) rebuildUsage() {
 }
 
 // available is the seats that nobody holds, idle allowances included.
-func (p *pool) available(v view) int64 {
+func (p *pool) available(v countMode) int64 {
 	return max(0, p.capacity.forCluster()-p.usage[v].total)
 }
 
 // shared is the available seats that are set aside for nobody.
-func (p *pool) shared(v view) int64 {
+func (p *pool) shared(v countMode) int64 {
 	return max(0, p.available(v)-(p.rules.allowanceTotal-p.usage[v].drawn))
 }

@@ -11,21 +11,22 @@ import (
 // request fits, or is not decided yet.
 func (s *Snapshot) Why(r *Request) Reason {
 	a := s.askOf(r)
-	return s.obstacleTo(r, &a, withGrants).explain(&a)
+	return s.obstacleTo(r, &a, withAssumed).explain(&a)
 }
 
-func (s *Snapshot) obstacleTo(r *Request, a *ask, v view) obstacle {
+func (s *Snapshot) obstacleTo(r *Request, a *ask, v countMode) obstacle {
 	d, o := s.evaluate(a, v)
 	if o.code != "" {
 		return o
 	}
-	if o = d.shortage(v); o.code != "" {
+	o = d.shortage(v)
+	if o.code != "" {
 		o.standing = !a.failFast && !d.exceedsLimit() && d.shortage(standingOnly).code != ""
 		return o
 	}
 	// What is kept may be in doubt: for a postponed admission, or because of a grant in flight.
 	if slices.ContainsFunc(d.needs, func(n need) bool {
-		return n.pool.postponed > 0 || n.pool.usage[v].total != n.pool.usage[withGrants].total
+		return n.pool.postponed > 0 || n.pool.usage[v].total != n.pool.usage[withAssumed].total
 	}) {
 		return obstacle{}
 	}
@@ -50,7 +51,7 @@ func (d *demand) exceedsLimit() bool {
 // empty unless the request would be refused even if every grant in flight came to nothing.
 func (s *Snapshot) Denial(r *Request) (Reason, string) {
 	a := s.askOf(r)
-	o := s.obstacleTo(r, &a, withoutGrants)
+	o := s.obstacleTo(r, &a, withoutAssumed)
 	if claim := s.requests[r.ClaimRef()]; (o.code == v1.ReasonClaimNotGranted || o.code == v1.ReasonClaimFull) && s.awaitsAnswer(claim) {
 		return Reason{}, ""
 	}
@@ -62,7 +63,7 @@ func (s *Snapshot) awaitsAnswer(claim *Request) bool {
 	if !claim.Asking || claim.LastReason.Code == "" || claim.assumed > 0 {
 		return claim.Asking
 	}
-	return s.obstacleTo(claim, new(s.askOf(claim)), withoutGrants).code == ""
+	return s.obstacleTo(claim, new(s.askOf(claim)), withoutAssumed).code == ""
 }
 
 // Refusal is Denial for a new pod that is not in the Snapshot, and would join the queue now.
@@ -89,7 +90,7 @@ func (p *pass) explain(yield func(Outcome) bool) bool {
 	}
 	slices.SortFunc(classes, func(a, b *class) int { return QueueOrder(a.first, b.first) })
 	for _, c := range classes {
-		reason := p.obstacleTo(c.first, &c.ask, withGrants).explain(&c.ask)
+		reason := p.obstacleTo(c.first, &c.ask, withAssumed).explain(&c.ask)
 		if reason.Code == c.reported.Code || c.reported.Contended() && reason.WaitsItsTurn() {
 			continue
 		}

@@ -8,10 +8,10 @@ import (
 // sharing is podsPerSeat by pool. It is 0 for a pool that does not exist.
 type sharing map[string]int64
 
-// places is how many pods a mark allows, by its tightest pool. It is 0 if none of its pools exists.
+// places is how many pods a mark allows, by its tightest pool. A missing pool allows one for each seat.
 func (s sharing) places(mark seats) (places int64) {
 	for pool, count := range mark {
-		if allowed := count * s[pool]; allowed > 0 && (places == 0 || allowed < places) {
+		if allowed := count * max(s[pool], 1); allowed > 0 && (places == 0 || allowed < places) {
 			places = allowed
 		}
 	}
@@ -26,8 +26,11 @@ func (s sharing) part(mark seats, pool string) *big.Rat {
 	return new(big.Rat)
 }
 
-// parts is what pods with these marks use of a pool together, rounded up.
+// parts is what pods with these marks use of a pool together, rounded up. A missing pool has no parts.
 func (s sharing) parts(marks []seats, pool string) int64 {
+	if s[pool] == 0 {
+		return 0
+	}
 	sum := new(big.Rat)
 	for _, mark := range marks {
 		sum.Add(sum, s.part(mark, pool))

@@ -59,7 +59,7 @@ func protocolMutants() []mutant {
 		},
 		{
 			name: "denial-on-holds", harm: checker.WronglyDenied, file: "internal/scheduler/why.go",
-			original: "s.obstacleTo(r, &a, withoutGrants)", with: "s.obstacleTo(r, &a, withGrants)",
+			original: "s.obstacleTo(r, &a, withoutAssumed)", with: "s.obstacleTo(r, &a, withAssumed)",
 		},
 	}
 }
