@@ -58,7 +58,7 @@ func TestHistoryMakesNoDifference(t *testing.T) {
 func (l life) takeAfterPostponing() []*scheduler.Admission {
 	changed := l.TakeChanged()
 	if l.sometimes("postpone", 3) {
-		for range l.Schedule(changed...) { //nolint:revive // An admission that is not assumed is postponed.
+		for range l.Schedule(changed...) { // An admission that is not assumed is postponed.
 		}
 	}
 	grants, _ := take(l.Snapshot, append(changed, l.TakeChanged()...))

@@ -16,10 +16,10 @@ func (c *Checker) checkPodFits(p *pool, committed commit, r *request) {
 	}
 	h := c.holder(r.holderKey())
 	forced := h.forcedSince(since.from)
-	marks := members(slices.DeleteFunc(c.members(r.holderKey()), func(other *request) bool {
+	marks := slices.DeleteFunc(c.members(r.holderKey()), func(other *request) bool {
 		version, granted := other.grantedBy[p.name]
 		return version > committed || !granted && forced
-	})).marks(r.subject)
+	}).marks(r.subject)
 	mixes := c.sharingsDuring(since, poolsOf(marks))
 	if !slices.ContainsFunc(mixes, func(s sharing) bool { return s.parts(marks, p.name) <= r.has[p.name] }) &&
 		!exists(c.rulesOf(p, p.versions[committed]), poolRules.observing) {
