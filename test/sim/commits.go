@@ -1,11 +1,13 @@
 package main
 
 import (
+	"context"
 	"reflect"
 	"strings"
 	"time"
 
 	v1 "seatgate.dev/seatgate/api/v1"
+	"seatgate.dev/seatgate/internal/controller"
 )
 
 // A commitLog follows one manager's pool writes from outside, to tell the checker which pools the
@@ -15,9 +17,24 @@ type commitLog struct {
 	inFlight map[string][]time.Time
 	// stamps has the stamp of each pool's last write, if that succeeded.
 	stamps map[string]string
+	// sent has every stamp that the manager has sent.
+	sent map[string]bool
 }
 
-func newCommitLog() commitLog { return commitLog{map[string][]time.Time{}, map[string]string{}} }
+func newCommitLog() commitLog {
+	return commitLog{map[string][]time.Time{}, map[string]string{}, map[string]bool{}}
+}
+
+// A loggedConnection notes each stamp that is sent.
+type loggedConnection struct {
+	connection
+	log commitLog
+}
+
+func (c loggedConnection) WritePoolStatus(ctx context.Context, target controller.Target, status *v1.SeatPoolStatus) (*v1.SeatPool, error) {
+	c.log.sent[status.Ledger.Stamp] = true
+	return c.connection.WritePoolStatus(ctx, target, status)
+}
 
 func (l commitLog) begin(queue string, now time.Time) {
 	if pool, ok := strings.CutPrefix(queue, commitQueue); ok {
@@ -31,9 +48,12 @@ func (l commitLog) end(queue string) {
 	}
 }
 
-func (l commitLog) answered(pool string, stored *v1.SeatPool, err error) {
-	if delete(l.stamps, pool); err == nil {
-		l.stamps[pool] = stored.Status.Ledger.Stamp
+// answered takes a write that stored no new stamp of the manager's for a failure: it only said why the
+// pool is stalled.
+func (l commitLog) answered(before, after *v1.SeatPool, err error) {
+	delete(l.stamps, before.Name)
+	if err == nil && l.sent[after.Status.Ledger.Stamp] && after.Status.Ledger.Stamp != before.Status.Ledger.Stamp {
+		l.stamps[before.Name] = after.Status.Ledger.Stamp
 	}
 }
 

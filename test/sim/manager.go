@@ -33,7 +33,7 @@ func (w *world) startManager(slot int) {
 	m := &manager{world: w, name: "m" + strconv.Itoa(w.tally["managers"]), watches: map[kind]*watch{}, commits: newCommitLog()}
 	m.offset = w.upTo(2*w.skew) - w.skew
 	m.engine = controller.NewEngine(controller.Config{
-		Store: connection{w.store, w.carry}, Clock: m, Workers: m, Recorder: m,
+		Store: loggedConnection{connection{w.store, w.carry}, m.commits}, Clock: m, Workers: m, Recorder: m,
 		Rand: rand.New(rand.NewPCG(w.random.Uint64(), 0)),
 	})
 	startWatch(m, m.engine.Pools)
@@ -136,7 +136,7 @@ func (m *manager) Wrote(write ledger.Write, err error) {
 }
 
 func (m *manager) Committed(before, after *v1.SeatPool, err error) {
-	m.commits.answered(before.Name, after, err)
+	m.commits.answered(before, after, err)
 	m.world.note(steps, "%s hears of its commit on pool %s@%s: %v", m.name, before.Name, before.ResourceVersion, err)
 }
 
