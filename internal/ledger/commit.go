@@ -100,10 +100,10 @@ func (l *Ledger) Committed(c *Commit, err error) {
 	p.lastCommit, p.failures, p.statusDue, p.stalledSince = c.round, 0, time.Time{}, time.Time{}
 }
 
-// requireFreshCommit reports whether each of a request's pools has been committed since it first needed a
+// freshlyCommitted reports whether each of a request's pools has been committed since it first needed a
 // write for this purpose, and asks for that if not. A commit is conditional, so it proves that the view was
 // current. That matters for a write that is final or frees seats.
-func (l *Ledger) requireFreshCommit(r *Request, purpose Purpose) bool {
+func (l *Ledger) freshlyCommitted(r *Request, purpose Purpose) bool {
 	if r.neededSince == nil {
 		r.neededSince = map[Purpose]uint64{}
 	}

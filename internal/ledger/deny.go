@@ -23,6 +23,7 @@ func (l *Ledger) deny(p *pool, r *Request) {
 	}
 	switch reason, _ := l.snapshot.Denial(r.Request); {
 	case reason.Code == "":
+		delete(r.neededSince, Deny)
 	case waitsForMissingObject(r, reason):
 		p.denials.Remove(r)
 	case l.waitsForShrink(r.Request, reason):
@@ -30,7 +31,7 @@ func (l *Ledger) deny(p *pool, r *Request) {
 		l.recount.denying[p] = true
 	case !restsOnPools(reason) && l.now.Before(r.seen.Add(grace)):
 		l.wakeBy(p, r.seen.Add(grace))
-	case l.requireFreshCommit(r, Deny):
+	case l.freshlyCommitted(r, Deny):
 		l.write(Write{Purpose: Deny, Request: r, Reason: reason, Status: l.answer(r, v1.PhaseDenied, nil, reason)})
 	}
 }

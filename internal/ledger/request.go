@@ -89,6 +89,9 @@ func (l *Ledger) track(r *Request) {
 	l.removeFromTodos(r)
 	l.leaseTimers.Set(r, l.leaseDeadline(r))
 	resize := r.claim != nil && l.needsResize(r)
+	if r.neededSince[Mark] > 0 && !l.snapshot.HasMarksToChange(r.Request) {
+		delete(r.neededSince, Mark) // A pod that turns up later needs a commit of its own.
+	}
 	if !r.Asking && !resize {
 		return
 	}

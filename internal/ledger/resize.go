@@ -46,7 +46,7 @@ func (l *Ledger) resize(_ *pool, claim *Request) {
 	l.setFreeing(claim, !stalled && (marking || l.shrinking(claim) && !claim.failing()))
 	switch seats := claim.Has.AtMost(claim.Wants); {
 	case marking || claim.trackedIn[0].inFlight[Resize] >= writeBudget:
-	case l.shrinking(claim) && !l.requireFreshCommit(claim, Resize):
+	case l.shrinking(claim) && !l.freshlyCommitted(claim, Resize):
 	case l.shrinking(claim) || l.unacknowledged(claim):
 		l.write(l.restatement(claim, seats))
 	}
@@ -58,7 +58,7 @@ func (l *Ledger) changeMarks(claim *Request) (underWay bool) {
 	for running, seats := range l.snapshot.MarksToChange(claim.Request) {
 		pod := l.requests[running.RequestRef]
 		underWay = underWay || !pod.failing()
-		if claim.trackedIn[0].inFlight[Mark] >= writeBudget || !pod.busy() && !l.requireFreshCommit(claim, Mark) {
+		if claim.trackedIn[0].inFlight[Mark] >= writeBudget || !pod.busy() && !l.freshlyCommitted(claim, Mark) {
 			return true
 		}
 		mark := &v1.Mark{Seats: seats, Subject: claim.Subject, At: metav1.NewTime(pod.GrantedAt)}

@@ -6,7 +6,9 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 
+	v1 "seatgate.dev/seatgate/api/v1"
 	"seatgate.dev/seatgate/internal/scheduler"
 )
 
@@ -15,6 +17,64 @@ func (w *world) do(lines ...string) {
 	w.now = w.now.Add(time.Second)
 	w.apply(lines)
 	w.settle(false)
+}
+
+// duringACommit makes some changes while the commit that a first change brings on is in flight.
+func (w *world) duringACommit(first string, lines ...string) {
+	w.apply([]string{first})
+	slow := w.ledger.Round()
+	w.apply(lines)
+	next := w.ledger.Round()
+	w.carryOut(&slow, false)
+	w.carryOut(&next, false)
+	w.do()
+}
+
+func TestARequestUnderALimitKeepsSeatsWhileAnEarlierOneIsPostponed(t *testing.T) {
+	w := newWorld(t)
+	w.do(`pool a {seats: 10, limits: [{namespace: "*", subject: "*", seats: 8}]}`,
+		"pool b {seats: 100}", "pool c {seats: 100}", "pod cae/holder {seats: {a: 4}, subject: h}")
+	w.duringACommit("pod cae/busy {seats: {a: 1}, subject: h}",
+		"pod cae/job-1 {seats: {a: 1}, subject: x}",
+		"pod cae/job-2 {seats: {a: 8, b: 1}, subject: y}",
+		"pod cae/job-3 {seats: {a: 3, c: 1}, subject: z}")
+	if scheduler.Gated(w.pods["cae/job-1"]) || !scheduler.Gated(w.pods["cae/job-3"]) {
+		t.Errorf("job-1 should run, and job-2 keep the rest from job-3:\n%s", w.describe())
+	}
+}
+
+func TestAWaitlistedRequestKeepsItsPlaceInAPostponedLane(t *testing.T) {
+	w := newWorld(t)
+	w.do("pool a {seats: 5}", "pool b {seats: 100}", "pod cae/old {seats: {a: 4}, deployment: true}")
+	w.do("pod cae/job-1 {seats: {a: 2}, subject: x}", "pod cae/job-2 {seats: {a: 2}, subject: y}", "pod cae/job-3 {seats: {a: 2, b: 1}}")
+	w.duringACommit("pod cae/busy {seats: {a: 1}}", "delete pod cae/old")
+	if scheduler.Gated(w.pods["cae/job-2"]) {
+		t.Errorf("job-3 passed job-2:\n%s", w.describe())
+	}
+}
+
+func TestEachLoweringOfAMarkFollowsAFreshCommit(t *testing.T) {
+	w := newWorld(t)
+	w.do("pool a {seats: 9, podsPerSeat: 2}", "claim cae/c {pool: a, seats: 1}")
+	w.do("pod cae/first {claim: c}", "ungate cae/first")
+	w.do()
+	// Another manager has grown the claim to 4 and started this pod. Only the pod watch shows it.
+	w.setPod("cae", "second", podSpec{Claim: "c"})
+	w.editPod("cae", "second", func(pod *corev1.Pod) {
+		pod.Spec.SchedulingGates, pod.Annotations[v1.GrantAnnotation] = nil, `{"seats":[{"pool":"a","seats":4}]}`
+	})
+	if plan := w.ledger.Round(); len(plan.Commits) != 1 || len(plan.Writes) > 0 {
+		t.Errorf("want a commit and nothing else, got %+v", plan)
+	}
+}
+
+func TestAnAdmissionOnAKeptAllowanceDoesNotMakeAPoolExhausted(t *testing.T) {
+	w := newWorld(t)
+	w.do("pool a {seats: 5, allowances: [{namespace: cae, seats: 1}]}", "pool b {seats: 9}", "pod x/holder {seats: {b: 9}}")
+	w.apply([]string{"pod cae/job-1 {seats: {a: 1, b: 1}}", "pod cae/job-2 {seats: {a: 3}}"})
+	if commit := w.ledger.Round().Commits[0]; commit.Pool.Name != "a" || !meta.IsStatusConditionFalse(commit.Status.Conditions, v1.ConditionExhausted) {
+		t.Errorf("pool %s says %+v", commit.Pool.Name, commit.Status.Conditions)
+	}
 }
 
 func TestADrainOnOnePoolDoesNotDelayAnotherThatSharesRequestsWithIt(t *testing.T) {

@@ -76,8 +76,7 @@ func (d *demand) steps(v countMode) []step {
 	return steps
 }
 
-// needIn returns the new seats that a need takes in a countMode. One that leaves its holder out leaves out
-// what that has paid for, too.
+// needIn returns the new seats that a need takes. If the mode does not count its holder, that is its total.
 func (d *demand) needIn(n need, v countMode) int64 {
 	if len(d.holder.use[v]) == 0 {
 		return n.total
@@ -170,8 +169,8 @@ func (st *step) keep(r *Request, short bool) {
 	}
 }
 
-// moveKept follows r's admission. Its seats are charged to its allowances first, even where an earlier
-// request keeps those. What they can no longer give is kept on the next source, which r left free instead.
+// moveKept follows r's admission. Its seats are charged to its allowances first, even if an earlier request
+// keeps those. That request then keeps as many seats of the next source.
 func (p *pool) moveKept(r *Request) {
 	if len(p.kept) == 0 {
 		return

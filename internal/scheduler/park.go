@@ -18,6 +18,7 @@ func (n *node) park() {
 func (n *node) unpark() bool {
 	if c := n.class; c != nil && c.listed != nil {
 		c.listed.on.tooLarge, c.listed = c.listed.on.tooLarge.without(c.listed), nil
+		c.countWaitlisted(-1)
 	} else if !n.parked {
 		return false
 	}
@@ -169,3 +170,9 @@ func (l *lane) hasLimitsInTwoPools() bool {
 }
 
 func (p *pool) hasLimits() bool { return p.exists() && len(p.rules.limits) > 0 }
+
+func (c *class) countWaitlisted(sign int64) {
+	for i, seats := range c.wanted {
+		c.lane.waitlisted[i] += sign * seats
+	}
+}

@@ -37,9 +37,9 @@ type pass struct {
 	root  node
 	pools map[*pool]reserved
 	lanes []*lane
-	// skipped are hidden until the pass ends, and tooLarge then go on their waitlists.
-	skipped  []*node
-	tooLarge []*waitlist
+	// skipped are hidden until the pass ends, and toWaitlist then go on their waitlists.
+	skipped    []*node
+	toWaitlist []*waitlist
 	// linked remembers the answers of linksLimits.
 	linked map[*pool]bool
 }
@@ -154,14 +154,27 @@ func (p *pass) wait(c *class, d *demand, steps []step, stop int) {
 		p.skip(&c.node)
 		return
 	}
+	if i := slices.IndexFunc(steps, func(st step) bool { return !st.pool.rules.ordered() && st.room() == 0 }); i >= 0 {
+		p.hideAllAt(c, &steps[i]) // No size fits, so a waitlist would only move them one by one.
+		return
+	}
 	if p.moveToWaitlist(c, d, steps) {
+		return
+	}
+	if steps[stop].need <= steps[stop].roomFor(r) {
+		p.postpone(c.lane) // How far it gets depends on the postponed admissions.
 		return
 	}
 	for i := range steps[:stop+1] {
 		steps[i].keep(r, i == stop)
 	}
-	if !p.parkOwner(c, &steps[stop]) {
-		p.skip(c.sharing(&steps[stop]))
+	p.hideAllAt(c, &steps[stop])
+}
+
+// hideAllAt hides the requests in c's lane that must pass a step which has nothing left for them.
+func (p *pass) hideAllAt(c *class, st *step) {
+	if !p.parkOwner(c, st) {
+		p.skip(c.sharing(st))
 	}
 }
 
@@ -190,7 +203,7 @@ func (p *pass) moveToWaitlist(c *class, d *demand, steps []step) bool {
 		needs[slices.Index(c.lane.pools, n.pool)] = n.seats
 	}
 	c.lane.unexplained[c] = true
-	p.tooLarge = append(p.tooLarge, newEntry(c, c.sharing(&st), needs))
+	p.toWaitlist = append(p.toWaitlist, newEntry(c, c.sharing(&st), needs))
 	c.setHidden(true)
 	return true
 }
@@ -211,7 +224,7 @@ func (p *pass) skip(n *node) {
 // postpone leaves a lane for a later pass, and keeps from later requests all that it might take.
 func (p *pass) postpone(l *lane) {
 	for i, pool := range l.pools {
-		pool.postponed += max(l.wanted[i], 1) // Pods on a claim want nothing, but need another pass too.
+		pool.postponed += max(l.wanted[i]+l.waitlisted[i], 1) // Pods on a claim want nothing, but need another pass too.
 	}
 	p.skip(&l.node)
 }
@@ -224,8 +237,9 @@ func (p *pass) finish() {
 	for _, n := range p.skipped {
 		n.setHidden(false)
 	}
-	for _, entry := range p.tooLarge {
+	for _, entry := range p.toWaitlist {
 		entry.class.listed, entry.on.tooLarge = entry, entry.on.tooLarge.with(entry)
+		entry.class.countWaitlisted(1)
 	}
 	for pool, was := range p.pools {
 		pool.scheduled = false

@@ -27,6 +27,8 @@ type lane struct {
 	key    laneKey
 	pools  []*pool
 	owners map[scope]*node
+	// waitlisted is what the requests on its waitlists ask of each pool.
+	waitlisted sizes
 	// unscreened are the classes that no pass has looked at, and unexplained those whose reason may
 	// have changed.
 	unscreened, unexplained map[*class]bool
@@ -134,7 +136,8 @@ func (s *Snapshot) indexInPools(r *Request, present bool) {
 	s.touch(r.place.pools...)
 }
 
-// leaveWaitlist takes a class off its waitlist before it gains or loses a request, which may change its place.
+// leaveWaitlist takes a class off its waitlist and wakes its lane. It is for before the class gains or
+// loses a request, which may change its place.
 func (s *Snapshot) leaveWaitlist(c *class) {
 	if c.listed != nil {
 		c.unpark()

@@ -1,6 +1,7 @@
 package scheduler_test
 
 import (
+	"slices"
 	"strconv"
 	"testing"
 
@@ -31,8 +32,11 @@ func (c *cluster) addRunning(pod *corev1.Pod) {
 	c.setPod(pod)
 }
 
+func each(seats int32) []v1.Limit {
+	return []v1.Limit{{Namespace: v1.Each, Subject: v1.Each, Seats: seats}}
+}
+
 func shapes() []shape {
-	each := func(seats int32) []v1.Limit { return []v1.Limit{{Namespace: v1.Each, Subject: v1.Each, Seats: seats}} }
 	large := func(c *cluster, i int) { c.setPod(c.newPod(subject(-i-1), map[string]int{"a": 2 + i})) }
 	return []shape{
 		{name: "identical", waiter: func(c *cluster, _ int) *corev1.Pod { return bySubject(c, 0) }},
@@ -98,14 +102,59 @@ func (s shape) handOffs(tb testing.TB, n int) func() {
 	}
 }
 
-// Each request that a pass looks at allocates, so this counts the work and is no timed test.
+// sameWork compares allocations, since each request that a pass looks at allocates. So it is no timed test.
+func sameWork(t *testing.T, name string, behind func(waiters int) (work func())) {
+	t.Helper()
+	if short, long := testing.AllocsPerRun(50, behind(100)), testing.AllocsPerRun(50, behind(1000)); long > 1.2*short {
+		t.Errorf("%s: %.0f allocations behind 100 waiters, and %.0f behind 1,000", name, short, long)
+	}
+}
+
 func TestAHandOffDoesNoMoreWorkBehindALongerQueue(t *testing.T) {
 	for _, s := range shapes() {
-		short, long := testing.AllocsPerRun(50, s.handOffs(t, 100)), testing.AllocsPerRun(50, s.handOffs(t, 1000))
-		if long > 1.2*short {
-			t.Errorf("%s: %.0f allocations behind 100 waiters, and %.0f behind 1,000", s.name, short, long)
-		}
+		sameWork(t, s.name, func(n int) func() { return s.handOffs(t, n) })
 	}
+}
+
+// queueOf returns a cluster whose pool has n waiters, each of its own subject.
+func queueOf(n int, spec v1.SeatPoolSpec) *cluster {
+	c := newCluster()
+	c.setPool("a", spec)
+	for i := range n {
+		c.setPod(bySubject(c, i))
+	}
+	return c
+}
+
+func (c *cluster) addUrgent() v1.RequestRef {
+	pod := c.newPod(scheduler.Owner{Namespace: "urgent"}, map[string]int{"a": 1})
+	pod.Spec.Priority = new(int32(1))
+	c.setPod(pod)
+	return scheduler.FromPod(pod).RequestRef
+}
+
+func TestAPostponedAdmissionDoesNotMakeAPassVisitEverySubject(t *testing.T) {
+	sameWork(t, "a pass", func(n int) func() {
+		c := queueOf(n, v1.SeatPoolSpec{Seats: 2, Limits: each(1), Allowances: []v1.Allowance{{Namespace: "urgent", Seats: 1}}})
+		c.settle()
+		c.addUrgent()
+		return func() { _ = slices.Collect(c.Schedule("a")) } // Nothing is assumed.
+	})
+}
+
+func TestABackfillQueueStaysPutAsAPoolAndALimitFillInTurn(t *testing.T) {
+	sameWork(t, "two hand-offs", func(n int) func() {
+		c := queueOf(n, v1.SeatPoolSpec{Seats: 2, Queueing: v1.QueueingBackfill, Limits: []v1.Limit{{Namespace: "cae", Seats: 1}}})
+		holder := c.settle()[0]
+		return func() {
+			first, second := c.addUrgent(), c.addUrgent()
+			c.remove(holder)
+			c.settle() // The pool is full, and cae has room.
+			c.remove(first)
+			c.remove(second)
+			holder = c.settle()[0] // The pool has room, and cae is at its limit.
+		}
+	})
 }
 
 func BenchmarkHandOff(b *testing.B) {

@@ -91,7 +91,7 @@ func (s *Snapshot) exhausted(p *pool) (bool, Reason) {
 // short of them.
 func (s *Snapshot) tooFew(p *pool) bool {
 	requests := s.Front(p.name)
-	if keepers := p.kept[quota{}]; len(keepers) > 0 {
+	if keepers := p.kept[quota{}]; len(keepers) > 0 && keepers[len(keepers)-1].upTo == everything {
 		requests = append(requests, keepers[len(keepers)-1].request)
 	}
 	return slices.ContainsFunc(requests, func(r *Request) bool {

@@ -18,9 +18,9 @@ func (s *sizes) within(room *sizes) bool {
 	return true
 }
 
-// A waitlist is some classes that are too large for now, and keep nothing. It finds the first
-// that fits without visiting those that do not: it is a treap in queue order, in which each entry knows
-// the least that any below it needs. Nil is the empty list.
+// A waitlist is some classes that are too large for now, and keep nothing. It is a treap in queue
+// order, in which each entry knows the least that any below it needs of each pool. So the search for the
+// first that fits passes over a whole branch that is too large for one pool. Nil is the empty list.
 type waitlist struct {
 	class *class
 	// on is the node whose waitlist it is.
