@@ -29,15 +29,18 @@ func (l *Ledger) batchOf(p *pool) *batch {
 		return &p.batch
 	}
 	p.batch = batch{round: l.round, stuck: map[string]int{}}
-	healthy := 0
+	healthy, returning := 0, false
 	for g := range p.grants {
-		if g.stuck() {
+		switch {
+		case g.stuck():
 			p.batch.stuck[g.request.Namespace]++
-		} else if g.committed() || !g.in(p, stored) { // One that waits for another pool is that pool's burden.
+		case g.failed() && !g.in(p, stored, unstored):
+			returning = true // Until its cancel puts it back in the queue, nothing here keeps its place.
+		case g.committed() || !g.in(p, stored): // One that waits for another pool is that pool's burden.
 			healthy++
 		}
 	}
-	if healthy <= lowWater {
+	if healthy <= lowWater && !returning {
 		p.batch.room = batchSize - healthy
 	}
 	return &p.batch

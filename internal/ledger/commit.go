@@ -51,7 +51,7 @@ func (l *Ledger) commit(p *pool) {
 // completeHolds adds the holds that only a grant's other pools have. Each must fit this version of the
 // pool, or else is withdrawn, so nothing stays half held.
 func (l *Ledger) completeHolds(p *pool) {
-	for _, g := range p.grantsThat(func(g *pendingGrant) bool { return g.sound && !g.withdrawn && !g.in(p, stored, unstored) }) {
+	for _, g := range p.grantsThat(func(g *pendingGrant) bool { return !g.failed() && !g.in(p, stored, unstored) }) {
 		if len(p.holds[stored])+len(p.holds[unstored]) < v1.MaxHolds && l.snapshot.StillFits(g.assumed[0], p.name) {
 			l.addHold(p, unstored, g.hold)
 		} else {

@@ -58,6 +58,9 @@ func (g *pendingGrant) committed() bool {
 	return !slices.ContainsFunc(g.pools, func(p *pool) bool { return !g.in(p, stored) })
 }
 
+// failed reports whether the grant is to be cancelled, since not all its pools will hold the same for it.
+func (g *pendingGrant) failed() bool { return !g.sound || g.withdrawn }
+
 // stuck reports whether the grant has so far been neither published nor cancelled when that was tried.
 func (g *pendingGrant) stuck() bool {
 	return g.request.failing() || g.hold.Doubtful
@@ -117,7 +120,7 @@ func (l *Ledger) countHolds(ref v1.RequestRef) {
 func (g *pendingGrant) toCount(live []holdCopy) (count []*scheduler.Admission) {
 	for _, c := range live {
 		admission := admissionOf(g.request, c.Hold)
-		if (!g.sound || g.withdrawn) && c.Claim == "" { // A pod's part of a claim needs its whole mark.
+		if g.failed() && c.Claim == "" { // A pod's part of a claim needs its whole mark.
 			admission.Seats = slices.DeleteFunc(slices.Clone(c.Seats), func(part v1.Grant) bool { return part.Pool != c.pool.name })
 		}
 		if !slices.ContainsFunc(count, func(other *scheduler.Admission) bool { return sameAdmission(admission, other) }) {

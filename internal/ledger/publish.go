@@ -19,7 +19,7 @@ func (l *Ledger) publish(p *pool) {
 		r := g.request
 		claimGone := r.Claim != "" && !l.snapshot.Request(r.ClaimRef()).Granted()
 		switch {
-		case !g.sound || g.withdrawn || claimGone || r.attempt != nil && r.attempt.refused:
+		case g.failed() || claimGone || r.attempt != nil && r.attempt.refused:
 			l.cancel(r, g.hold.Seats[0].Pool)
 		case g.committed():
 			l.write(l.publication(r, g.hold))

@@ -53,6 +53,24 @@ func TestAWaitlistedRequestKeepsItsPlaceInAPostponedLane(t *testing.T) {
 	}
 }
 
+func TestARequestKeepsItsPlaceWhileAHoldThatDoesNotFitIsCancelled(t *testing.T) {
+	w := newWorld(t)
+	w.do("pool a {seats: 3}", "pool b {seats: 3}", "pod cae/holder {seats: {b: 1}}")
+	w.do("pod cae/job-1 {seats: {a: 1, b: 3}}", "pod cae/job-2 {seats: {b: 1}}")
+	// Another manager has seen the holder end, and has got as far as pool a.
+	first := w.ledger.Request(v1.RequestRef{Kind: v1.KindPod, Namespace: "cae", Name: "job-1"})
+	w.editPool("a", func(pool *v1.SeatPool) {
+		seats := []v1.Grant{{Pool: "a", Seats: 1}, {Pool: "b", Seats: 3}}
+		pool.Status.Ledger.Holds = []v1.Hold{{RequestRef: first.RequestRef, UID: first.UID, ResourceVersion: first.Version, Seats: seats}}
+	})
+	w.ledger.Round() // It sends the cancel, which has no answer yet.
+	for _, commit := range w.ledger.Round().Commits {
+		if holds := commit.Status.Ledger.Holds; commit.Pool.Name == "b" && len(holds) > 0 {
+			t.Errorf("%v passed job-1", holds)
+		}
+	}
+}
+
 func TestEachLoweringOfAMarkFollowsAFreshCommit(t *testing.T) {
 	w := newWorld(t)
 	w.do("pool a {seats: 9, podsPerSeat: 2}", "claim cae/c {pool: a, seats: 1}")

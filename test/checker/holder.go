@@ -72,10 +72,12 @@ func (m members) paid(s sharing) holding {
 	return paid
 }
 
-// use is what is paid for. While a pod has no mark, it is also all that its claim asks for.
+// use is what is paid for. While a pod has no mark, it is also all that its claim asks for, even
+// a claim that is denied or expired: the pod runs all the same.
 func (m members) use(s sharing) holding {
 	use := m.paid(s)
-	if claim := m.claim(); claim != nil && slices.ContainsFunc(m, (*request).unmarked) {
+	if i := slices.IndexFunc(m, (*request).isClaim); i >= 0 && slices.ContainsFunc(m, (*request).unmarked) {
+		claim := m[i]
 		for pool, count := range claim.wants {
 			use[slot{claim.owner(), pool}] = max(use[slot{claim.owner(), pool}], count)
 		}

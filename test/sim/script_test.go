@@ -172,6 +172,23 @@ func TestAClaimWhosePodNeedsAMarkIsDenied(t *testing.T) {
 	w.mustEndWell(t, 0)
 }
 
+func TestAPodThatCannotBeMarkedCountsAsAllThatItsDeniedClaimAsksFor(t *testing.T) {
+	w := scripted(1)
+	w.addPod("holder", v1.PoolLabelPrefix+"a", "1")
+	w.startManager(0)
+	w.runFor(time.Second)
+	w.addImpatientClaim("denied")
+	w.runFor(3 * time.Second)
+	_ = w.store.delete(key{reflect.TypeFor[*corev1.Pod](), "cae", "holder"}, "")
+	w.refuse(refusal{name: "lifted"})
+	w.addPod("lifted", v1.ClaimLabel, "denied")
+	w.liftGate()
+	w.runFor(time.Second)
+	w.addImpatientClaim("next")
+	w.runFor(3 * time.Second)
+	w.mustEndWell(t, 1)
+}
+
 func TestASeatKeptOnAnAllowanceSurvivesItsOwnersLaterGrants(t *testing.T) {
 	w := scripted(2)
 	editOne(w, func(pool *v1.SeatPool) { pool.Spec.Allowances = []v1.Allowance{{Namespace: "cae", Seats: 1}} })
