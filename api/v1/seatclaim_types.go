@@ -155,6 +155,10 @@ type SeatClaimStatus struct {
 	// +optional
 	Granted []Grant `json:"granted"`
 
+	// grantedAt is when the claim was first given seats. A resize does not change it.
+	// +optional
+	GrantedAt Instant `json:"grantedAt,omitempty"`
+
 	// conditions are Ready, whose reason and message say why the claim waits, and Stalled once it
 	// is Denied or Expired.
 	// +listType=map

@@ -127,7 +127,7 @@ func warningsOf(pool *v1.SeatPool) (warnings []string) {
 		warnings = append(warnings, "The operator has not counted this version of the pool yet.")
 	}
 	for _, c := range pool.Status.Conditions {
-		if c.Type == v1.ConditionReady && c.Reason != v1.ReasonServing {
+		if c.Type == v1.ConditionReady && c.Reason != v1.ReasonServing && c.Reason != v1.ReasonReportStale { // That has its own condition.
 			warnings = append(warnings, c.Reason+": "+c.Message)
 		} else if c.Type != v1.ConditionReady && c.Type != v1.ConditionExhausted && c.Status == metav1.ConditionTrue {
 			warnings = append(warnings, c.Type+": "+c.Message)

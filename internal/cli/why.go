@@ -202,6 +202,8 @@ func (a answer) headline() string {
 		return fmt.Sprintf("%s runs on claim %s.", a.RequestRef, a.Claim)
 	case len(a.Holds) > 0:
 		return fmt.Sprintf("%s holds %s.", a.RequestRef, a.Holds)
+	case a.Kind == v1.KindClaim:
+		return fmt.Sprintf("%s has ended, and will never be granted. Make a new claim to ask again.", a.RequestRef)
 	}
 	return fmt.Sprintf("%s holds no seats and is in no queue.", a.RequestRef)
 }

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -42,6 +43,9 @@ func (l *Ledger) answer(r *Request, phase v1.ClaimPhase, granted []v1.Grant, rea
 	}
 	status := r.statusWith(granted)
 	status.ObservedGeneration, status.Phase = r.claim.generation, phase
+	if len(granted) > 0 {
+		status.GrantedAt = v1.NewInstant(cmp.Or(r.GrantedAt, l.now))
+	}
 	meta.SetStatusCondition(&status.Conditions, reason.Condition(v1.ConditionReady, reason.Code == v1.ReasonGranted, r.claim.generation, l.now))
 	if phase.Final() {
 		meta.SetStatusCondition(&status.Conditions, reason.Condition(v1.ConditionStalled, true, r.claim.generation, l.now))

@@ -69,6 +69,8 @@ type obstacle struct {
 	pool *pool
 	// limit is set if the obstacle is about one.
 	limit scope
+	// onAllowances is true if the pool has enough free seats, but for others' allowances.
+	onAllowances bool
 	// standing is true if it would be there even if only the standing holders were.
 	standing bool
 }

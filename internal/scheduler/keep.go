@@ -114,7 +114,7 @@ func (st *step) obstacle(ofSeats, ofLimit string) obstacle {
 	if s, ok := st.limit(); ok {
 		return obstacle{code: ofLimit, pool: st.pool, limit: s}
 	}
-	return obstacle{code: ofSeats, pool: st.pool}
+	return obstacle{code: ofSeats, pool: st.pool, onAllowances: st.need <= st.atMost}
 }
 
 // room returns what the step could give if nothing were kept.

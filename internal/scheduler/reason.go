@@ -31,9 +31,9 @@ func (r Reason) WaitsItsTurn() bool {
 }
 
 const (
-	standingNote = " It would not fit even if every job ended, because of long-running pods, old or growing claims, or use outside the cluster." +
-		" So it keeps no seats, and later requests may go first."
-	surgeNote = " If this pod is to replace an older one of its Deployment, set maxSurge: 0 in the strategy, so that the older one stops first."
+	standingNote = " Waiting for jobs to end will not help: the seats that it lacks are held by long-running pods, by old or growing claims," +
+		" or outside the cluster. So it keeps no seats, and later requests may go first."
+	surgeNote = " If this pod is to replace an older one of its Deployment, set maxSurge: 0 and maxUnavailable: 1, so that the older one stops first."
 )
 
 func (o obstacle) poolName() string {
@@ -61,6 +61,9 @@ func (o obstacle) message(a *ask) string {
 	pool := o.poolName()
 	switch o.code {
 	case v1.ReasonPoolExhausted:
+		if o.onAllowances {
+			return "Pool " + pool + " has enough free seats, but they are set aside as allowances for others. Holders must end, or those allowances must shrink."
+		}
 		return "Pool " + pool + " has too few free seats. Holders must end, or the pool must grow."
 	case v1.ReasonQueued:
 		kept := "The free seats of pool " + pool + " are"
@@ -69,10 +72,9 @@ func (o obstacle) message(a *ask) string {
 		}
 		return kept + " kept for an earlier request. That one must be served or withdrawn, or this one needs a higher priority."
 	case v1.ReasonLimitReached:
-		limit, _ := o.pool.rules.limitOn(o.limit)
-		return fmt.Sprintf("The limit of %s in pool %s is %d. It must free seats or ask for fewer, or the limit must be raised.", o.limit, pool, limit)
+		return o.limitMessage(a)
 	case v1.ReasonExceedsCapacity:
-		return "Pool " + pool + " could not serve this request even if it were empty, net of headroom and others' allowances. Ask for fewer seats, or grow the pool."
+		return "Pool " + pool + " could not serve this request even if it were empty. Ask for fewer seats, grow the pool, or lower any headroom and allowances for others."
 	case v1.ReasonPoolNotFound:
 		return "There is no SeatPool " + pool + ". Create it, or ask another pool."
 	case v1.ReasonNamespaceNotAllowed:
@@ -91,4 +93,13 @@ func (o obstacle) message(a *ask) string {
 		return "SeatClaim " + a.claim + " runs as many pods as its seats of pool " + pool + " allow. One must end, or the claim must grow."
 	}
 	return a.invalid
+}
+
+func (o obstacle) limitMessage(a *ask) string {
+	limit, _ := o.pool.rules.limitOn(o.limit)
+	rule := fmt.Sprintf("Pool %s limits %s to %d", o.pool.name, o.limit, limit)
+	if asked := Seats(a.seats[:a.pools]).In(o.pool.name); int64(asked) > limit {
+		return fmt.Sprintf("%s, and this request alone is for %d. Ask for fewer seats, or raise the limit.", rule, asked)
+	}
+	return rule + ". A holder under that limit must end, or the limit must rise."
 }

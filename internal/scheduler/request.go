@@ -27,7 +27,7 @@ type Request struct {
 	Wants    Seats
 	// Has is a claim's grant, a running pod's own seats, or the mark of a pod on a claim.
 	Has Seats
-	// GrantedAt is when it got what it has, if that is on record.
+	// GrantedAt is when it was first given seats, if that is on record.
 	GrantedAt time.Time
 
 	// Asking is true while the request needs a decision.
@@ -72,13 +72,21 @@ func FromClaim(claim *v1.SeatClaim) *Request {
 	r.FailFast = claim.Spec.WhenExhausted == v1.WhenExhaustedFail && len(r.Has) == 0
 	if ready := meta.FindStatusCondition(claim.Status.Conditions, v1.ConditionReady); ready != nil {
 		if len(r.Has) > 0 {
-			r.GrantedAt = ready.LastTransitionTime.Time
+			r.GrantedAt = grantTime(&claim.Status, ready)
 		}
 		if claim.Status.ObservedGeneration == claim.Generation {
 			r.LastReason = Reason{Code: ready.Reason, Message: ready.Message}
 		}
 	}
 	return r
+}
+
+// grantTime falls back on the Ready condition for a claim that v0.1.0 granted.
+func grantTime(status *v1.SeatClaimStatus, ready *metav1.Condition) time.Time {
+	if at, recorded := status.GrantedAt.Time(); recorded {
+		return at
+	}
+	return ready.LastTransitionTime.Time
 }
 
 func claimedSeats(spec *v1.SeatClaimSpec) Seats {

@@ -112,7 +112,7 @@ func overcommitted(p *pool) (bool, Reason) {
 		return true, Reasonf(v1.ReasonAllowancesExceedCapacity, "The allowances add up to %d, more than the capacity of %d. Not all of them can be drawn.", p.rules.allowanceTotal, seats)
 	}
 	if over := p.usage[withoutAssumed].overLimit; over > 0 {
-		return true, Reasonf(v1.ReasonUseExceedsLimit, "Namespaces and subjects over their limit: %d. Nobody is evicted.", over)
+		return true, Reasonf(v1.ReasonUseExceedsLimit, "Use is over the limit for %d of its namespaces and subjects. Nobody is evicted.", over)
 	}
 	return false, Reason{v1.ReasonWithinCapacity, "Use and allowances are within the capacity."}
 }

@@ -87,7 +87,7 @@ type claimFields struct {
 	lease      time.Duration
 	renewedAt  string // the annotation
 	renewal    v1.Renewal
-	readySince time.Time // zero unless it is Ready
+	grantedAt time.Time // zero unless it holds seats
 	// growing says that it holds seats and asks for more. It stays so until that grant is published.
 	growing bool
 }
@@ -146,8 +146,11 @@ func readClaim(claim *v1.SeatClaim) *request {
 	r.fail = spec.WhenExhausted == v1.WhenExhaustedFail && len(r.has) == 0
 	if ready := meta.FindStatusCondition(status.Conditions, v1.ConditionReady); ready != nil {
 		if r.reason = ready.Reason; ready.Status == metav1.ConditionTrue {
-			r.readySince = ready.LastTransitionTime.Time
+			r.grantedAt = ready.LastTransitionTime.Time
 		}
+	}
+	if at, ok := status.GrantedAt.Time(); ok && len(r.has) > 0 {
+		r.grantedAt = at
 	}
 	return r
 }

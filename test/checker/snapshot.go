@@ -48,7 +48,7 @@ func (r *request) granted(subject string, given seats) *request {
 	for pool, count := range r.has {
 		holder.has[pool] = max(holder.has[pool], count)
 	}
-	holder.waiting, holder.running, holder.readySince = false, !r.isClaim(), time.Time{}
+	holder.waiting, holder.running = false, !r.isClaim()
 	return &holder
 }
 
@@ -81,7 +81,7 @@ func (s *snapshot) standing(m members, subject string) bool {
 	if claim == nil || claim.subject != subject {
 		return longRunning
 	}
-	old := !claim.readySince.IsZero() && s.now.Sub(claim.readySince) > standingAge
+	old := !claim.grantedAt.IsZero() && s.now.Sub(claim.grantedAt) > standingAge
 	return claim.growing || claim.lease == 0 && (longRunning || old)
 }
 

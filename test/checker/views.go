@@ -78,8 +78,8 @@ func (c *Checker) possibleRules(p *pool, exact bool) []poolRules {
 func possibleInstants(requests []*request, s span) []time.Time {
 	instants := []time.Time{s.from}
 	for _, r := range requests {
-		if r != nil && s.contains(r.readySince.Add(standingAge)) {
-			instants = append(instants, r.readySince.Add(standingAge+time.Nanosecond))
+		if r != nil && s.contains(r.grantedAt.Add(standingAge)) {
+			instants = append(instants, r.grantedAt.Add(standingAge+time.Nanosecond))
 		}
 	}
 	return instants

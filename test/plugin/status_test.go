@@ -95,7 +95,7 @@ func TestWhyTakesWorkloadsAndPodsInEveryState(t *testing.T) {
 		controlplane.NewPod(s.name, "lost", map[string]string{v1.PoolLabelPrefix + s.name + "-typo": "1"}))
 	s.shows("why gated", "OtherGates", "example.com/quota")
 	s.shows("why plain", "NotLicensed")
-	s.shows("why hasty", "holds no seats and is in no queue. PoolExhausted")
+	s.shows("why hasty", "will never be granted. Make a new claim to ask again. PoolExhausted")
 	s.shows("why lost", "PoolNotFound")
 	s.shows("status --limit 0", "$-typo There is no such SeatPool.")
 }

@@ -125,6 +125,7 @@ func (c connection) WriteClaimStatus(_ context.Context, target controller.Target
 	toTheSecond(status.Conditions)
 	return write(c, target, false, func(claim *v1.SeatClaim) {
 		status.Nonce = cmp.Or(status.Nonce, claim.Status.Nonce) // A merge patch keeps what it does not name.
+		status.GrantedAt = cmp.Or(status.GrantedAt, claim.Status.GrantedAt)
 		status.Renewal = cmp.Or(status.Renewal, claim.Status.Renewal)
 		claim.Status = *status
 	})

@@ -77,8 +77,8 @@ func (w *world) endOldestHolder() {
 		}
 	}
 	for _, claim := range list[*v1.SeatClaim](w.store) {
-		ready := meta.FindStatusCondition(claim.Status.Conditions, v1.ConditionReady)
-		if ready != nil && ready.Status == metav1.ConditionTrue && w.now.Sub(ready.LastTransitionTime.Time) < 23*time.Hour {
+		grantedAt, _ := claim.Status.GrantedAt.Time()
+		if meta.IsStatusConditionTrue(claim.Status.Conditions, v1.ConditionReady) && w.now.Sub(grantedAt) < 23*time.Hour {
 			holders = append(holders, claim)
 		}
 	}

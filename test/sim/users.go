@@ -7,7 +7,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -107,9 +106,9 @@ func (w *world) renewClaim() {
 // ageClaim makes a claim's grant a day old, or nearly, without the day's other effects.
 func (w *world) ageClaim() {
 	editOne(w, func(claim *v1.SeatClaim) {
-		if ready := meta.FindStatusCondition(claim.Status.Conditions, v1.ConditionReady); ready != nil && ready.Status == metav1.ConditionTrue {
+		if len(claim.Status.Granted) > 0 {
 			w.tally["claims aged"]++
-			ready.LastTransitionTime = metav1.NewTime(w.now.Add(oneOf(w, -time.Hour, 2*time.Second, time.Minute) - 24*time.Hour)).Rfc3339Copy()
+			claim.Status.GrantedAt = v1.NewInstant(w.now.Add(oneOf(w, -time.Hour, 2*time.Second, time.Minute) - 24*time.Hour))
 		}
 	})
 }

@@ -285,6 +285,17 @@ spec:
                 maxItems: 8
                 type: array
                 x-kubernetes-list-type: atomic
+              grantedAt:
+                description: grantedAt is when the claim was first given seats. A
+                  resize does not change it.
+                maxLength: 35
+                pattern: ^\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d(\.\d{1,9})?(Z|[+-]([01]\d|2[0-3]):[0-5]\d))?$
+                type: string
+                x-kubernetes-validations:
+                - message: must be a date such as 2027-04-01 or a time such as 2027-04-01T09:00:00Z,
+                    in 1970 or later
+                  rule: 'timestamp(size(self) == 10 ? self + ''T00:00:00Z'' : self)
+                    >= timestamp(''1970-01-01T00:00:00Z'')'
               nonce:
                 description: nonce is a random value that Seatgate writes to cancel
                   a grant that it had begun. You can ignore it.

@@ -5,8 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-
 	v1 "seatgate.dev/seatgate/api/v1"
 	"seatgate.dev/seatgate/test/e2e/scene"
 )
@@ -16,7 +14,7 @@ func monthOldClaim(t *testing.T, s *scene.Scene, need scene.Need) scene.Request 
 	t.Helper()
 	request := s.Submit(s.NewClaim(need)).Granted()
 	claim := request.Claim()
-	meta.FindStatusCondition(claim.Status.Conditions, v1.ConditionReady).LastTransitionTime.Time = time.Now().Add(-30 * day)
+	claim.Status.GrantedAt = v1.NewInstant(time.Now().Add(-30 * day))
 	s.Must(plane.Client.Status().Update(t.Context(), claim))
 	return request
 }
@@ -40,6 +38,17 @@ func TestARequestThatAMonthOldClaimBlocksKeepsNoSeats(t *testing.T) {
 		large.Granted()
 		pool.Counts(8, 0)
 	})
+}
+
+func TestAResizeDoesNotMakeAClaimYounger(t *testing.T) {
+	t.Parallel()
+	s := scene.New(t, plane)
+	old := monthOldClaim(t, s, s.Pool(`{seats: 2}`).Seats(1))
+	before := old.Claim().Status.GrantedAt
+	old.Edit(`{seats: 3}`).Waits(v1.ReasonExceedsCapacity)
+	if after := old.Edit(`{seats: 2}`).Holds(v1.PhaseGranted, 2).Claim().Status.GrantedAt; after != before {
+		t.Errorf("grantedAt went from %s to %s", before, after)
+	}
 }
 
 func TestARequestThatAMonthOldClaimBlocksKeepsNoRoomUnderItsLimit(t *testing.T) {
