@@ -61,7 +61,9 @@ func restsOnOtherWatch(r *Request, reason scheduler.Reason) bool {
 	if r.Kind == v1.KindPod {
 		other = v1.KindClaim
 	}
-	return reason.Contended() && slices.ContainsFunc(r.trackedIn, func(p *pool) bool { return p.kinds[other] > 0 })
+	return reason.Contended() && slices.ContainsFunc(r.trackedIn, func(p *pool) bool {
+		return p.kinds[other] > 0 || p.resizes.Len() > 0 // A pod with no mark names no pool, but its claim needs a resize.
+	})
 }
 
 // restsOnPools reports whether a commit of the pools confirms a reason.

@@ -1,6 +1,7 @@
 package ledger_test
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	v1 "seatgate.dev/seatgate/api/v1"
+	"seatgate.dev/seatgate/internal/ledger"
 	"seatgate.dev/seatgate/internal/scheduler"
 )
 
@@ -121,6 +123,18 @@ func TestADenialWaitsForARecountThatBeganAfterThePodAsked(t *testing.T) {
 	w.editPod("cae", "late", func(pod *corev1.Pod) { pod.Spec.SchedulingGates = pod.Spec.SchedulingGates[:1] })
 	if plan := w.ledger.Round(); plan.Recount == nil || len(plan.Commits)+len(plan.Writes) > 0 {
 		t.Errorf("want a recount and nothing else, got %+v", plan)
+	}
+}
+
+func TestADenialThatAPodWithNoMarkMayCauseWaitsForARecount(t *testing.T) {
+	w := newWorld(t)
+	w.do("pool solver {seats: 2}", "claim cae/team {pool: solver, seats: 3}", "pod cae/lifted {claim: team}")
+	w.apply([]string{"ungate cae/lifted", "claim cae/hasty {pool: solver, whenExhausted: Fail}"})
+	w.carryOut(new(w.ledger.Round()), false)
+	mark := w.ledger.Round().Writes[0]
+	w.ledger.Written(mark, errors.New("timed out"))
+	if plan := w.ledger.Round(); mark.Purpose != ledger.Mark || plan.Recount == nil {
+		t.Errorf("want a recount, got %+v", plan)
 	}
 }
 
