@@ -82,11 +82,11 @@ type request struct {
 }
 
 type claimFields struct {
-	phase      v1.ClaimPhase
-	className  string
-	lease      time.Duration
-	renewedAt  string // the annotation
-	renewal    v1.Renewal
+	phase     v1.ClaimPhase
+	className string
+	lease     time.Duration
+	renewedAt string // the annotation
+	renewal   v1.Renewal
 	grantedAt time.Time // zero unless it holds seats
 	// growing says that it holds seats and asks for more. It stays so until that grant is published.
 	growing bool
