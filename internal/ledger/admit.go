@@ -46,17 +46,19 @@ func (l *Ledger) batchOf(p *pool) *batch {
 	return &p.batch
 }
 
+// full reports whether a pool takes no more holds in this round.
+func (l *Ledger) full(p *pool) bool { return !p.trusted() || l.batchOf(p).room == 0 }
+
 // admit turns an admission into a hold, for this round's commit of each of its pools that can be written
 // now. The others take it with their next commit.
 func (l *Ledger) admit(r *Request, admission *scheduler.Admission) {
 	seats := scheduler.SeatsOf(admission.Seats)
 	pools := l.poolsNamed(seats.Pools())
-	full := func(p *pool) bool { return !p.trusted() || l.batchOf(p).room == 0 }
 	tooManyStuck := func(p *pool) bool {
 		return l.batchOf(p).stuck[r.Namespace] >= maxStuckPerNamespace || len(p.grants) >= v1.MaxHolds
 	}
 	switch {
-	case !slices.ContainsFunc(pools, l.writable) || slices.ContainsFunc(pools, full):
+	case !slices.ContainsFunc(pools, l.writable) || slices.ContainsFunc(pools, l.full):
 		return // Postponed: the scheduler keeps its seats, and offers it again.
 	case slices.ContainsFunc(pools, tooManyStuck):
 		l.backOff(r, writeBackoff)

@@ -102,6 +102,7 @@ func (l *Ledger) schedule(pools []*pool) {
 	var names []string
 	for _, p := range pools {
 		if !p.broken {
+			l.snapshot.SetBusy(p.name, l.full(p))
 			names = append(names, p.name)
 		}
 	}

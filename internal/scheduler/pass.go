@@ -58,7 +58,7 @@ func (s *Snapshot) newPass(names []string) *pass {
 func (p *pass) include(first *pool) {
 	for next := []*pool{first}; len(next) > 0; next = next[1:] {
 		pool := next[0]
-		if _, included := p.pools[pool]; included {
+		if _, included := p.pools[pool]; included || pool.stillPostponed() {
 			continue
 		}
 		p.pools[pool], pool.reserved = pool.reserved, reserved{kept: map[quota][]keeper{}}
@@ -122,6 +122,10 @@ func (p *pass) screen(l *lane) {
 // decide returns the admission of r, the first of its class, if it fits beside what earlier requests
 // keep. Otherwise r waits, or is postponed if that depends on an earlier admission that was postponed.
 func (p *pass) decide(c *class, r *Request) *Admission {
+	if slices.ContainsFunc(c.lane.pools, (*pool).stillPostponed) {
+		p.postpone(c.lane)
+		return nil
+	}
 	d, o := p.evaluate(&c.ask, withAssumed)
 	if o.code != "" {
 		c.lane.unexplained[c] = true

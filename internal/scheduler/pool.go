@@ -34,6 +34,7 @@ type pool struct {
 	// scheduled is true if nothing has changed since a pass went through the whole queue.
 	scheduled bool
 	setAside  bool
+	busy      bool
 	reserved
 }
 
@@ -165,6 +166,16 @@ func (s *Snapshot) SetAside(name string, aside bool) {
 		}
 	}
 }
+
+// SetBusy says whether the caller would postpone any admission to a pool. Once it has postponed one, no
+// pass goes through that pool's queue again until it can take more.
+func (s *Snapshot) SetBusy(name string, busy bool) {
+	if p := s.pools[name]; p != nil {
+		p.busy = busy
+	}
+}
+
+func (p *pool) stillPostponed() bool { return p.busy && p.postponed > 0 && p.exists() }
 
 func bySize(a, b *pool) int {
 	return cmp.Or(cmp.Compare(a.capacity.seats, b.capacity.seats), cmp.Compare(a.name, b.name))

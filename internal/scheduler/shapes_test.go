@@ -142,6 +142,19 @@ func TestAPostponedAdmissionDoesNotMakeAPassVisitEverySubject(t *testing.T) {
 	})
 }
 
+func TestAPassLeavesOutTheOtherPoolsOfABusyTokenPool(t *testing.T) {
+	sameWork(t, "a pass", func(n int) func() {
+		c := newCluster()
+		c.setPool("tokens", v1.SeatPoolSpec{Seats: int32(n)})
+		for i := range n {
+			c.setPool(strconv.Itoa(i), v1.SeatPoolSpec{Seats: 1})
+			c.setPod(c.newPod(subject(i), map[string]int{"tokens": 1, strconv.Itoa(i): 1}))
+		}
+		c.SetBusy("tokens", true)
+		return func() { _ = slices.Collect(c.Schedule("0")) } // Nothing is assumed.
+	})
+}
+
 func TestABackfillQueueStaysPutAsAPoolAndALimitFillInTurn(t *testing.T) {
 	sameWork(t, "two hand-offs", func(n int) func() {
 		c := queueOf(n, v1.SeatPoolSpec{Seats: 2, Queueing: v1.QueueingBackfill, Limits: []v1.Limit{{Namespace: "cae", Seats: 1}}})
