@@ -68,6 +68,7 @@ func (l *Ledger) admit(r *Request, admission *scheduler.Admission) {
 		hold := r.hold(admission.Subject, r.grantsFor(seats, admission.Seats))
 		for _, p := range pools {
 			l.batchOf(p).room--
+			l.snapshot.SetBusy(p.name, l.full(p))
 			if l.writable(p) {
 				l.addHold(p, unstored, hold)
 			}

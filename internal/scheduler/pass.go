@@ -18,7 +18,7 @@ type Outcome struct {
 //
 // The caller takes an admission by calling Assume before it asks for the next outcome. If it does not,
 // the admission is postponed: the seats are kept from later requests, and the next Schedule offers them
-// again. It may also Suspend the request, and must not change the Snapshot in any other way meanwhile.
+// again. It may also call Suspend and SetBusy, and must not change the Snapshot in any other way meanwhile.
 func (s *Snapshot) Schedule(pools ...string) iter.Seq[Outcome] {
 	return func(yield func(Outcome) bool) {
 		p := s.newPass(pools)
