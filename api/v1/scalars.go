@@ -58,9 +58,9 @@ type PoolSeats struct {
 	Seats int32 `json:"seats,omitempty"`
 }
 
-// RequestKind is the sort of object that asks for seats.
+// RequestKind is the sort of thing that asks for seats or holds them.
 //
-// +kubebuilder:validation:Enum=SeatClaim;Pod
+// +kubebuilder:validation:Enum=SeatClaim;Pod;Group;Machine
 type RequestKind string
 
 // The kinds of request.
@@ -69,18 +69,24 @@ const (
 	KindPod   RequestKind = "Pod"
 )
 
-// RequestRef names a claim or a pod.
+// The kinds of holder that several requests share. Neither is an object.
+const (
+	KindGroup   RequestKind = "Group"
+	KindMachine RequestKind = "Machine"
+)
+
+// RequestRef names a claim or a pod or, where holders are listed, a group or a machine.
 type RequestRef struct {
-	// kind is SeatClaim or Pod.
+	// kind is SeatClaim or Pod. In a report it may also be Group or Machine.
 	// +required
 	Kind RequestKind `json:"kind"`
 
-	// namespace is the namespace of the claim or pod.
+	// namespace is its namespace.
 	// +kubebuilder:validation:MaxLength=63
 	// +required
 	Namespace string `json:"namespace"`
 
-	// name is the name of the claim or pod.
+	// name is its name.
 	// +kubebuilder:validation:MaxLength=253
 	// +required
 	Name string `json:"name"`

@@ -76,13 +76,15 @@ type SeatClaimSpec struct {
 	Subject string `json:"subject,omitempty"`
 
 	// machine is the host that uses the seats, when that is no pod. Its checkouts on a licence
-	// server are then not counted as outside use.
+	// server are then not counted as outside use. In a pool with countBy: Machine, the leased claims of
+	// one machine share their seats.
 	// +kubebuilder:validation:MaxLength=253
 	// +optional
 	Machine string `json:"machine,omitempty"`
 
 	// priorityClassName names the PriorityClass that gives the claim its place in the queue.
-	// Absent, the claim has the cluster's default priority, as a pod would.
+	// Absent, the claim has the cluster's default priority, as a pod would. So it has with a class of
+	// Kubernetes' own, whose name starts with "system-".
 	// +kubebuilder:validation:MaxLength=253
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`
 	// +optional
@@ -209,4 +211,10 @@ type Grant struct {
 	// +kubebuilder:validation:Maximum=10000000
 	// +optional
 	FromAllowance int32 `json:"fromAllowance,omitempty"`
+
+	// machine is set if the pool counted by machine when the claim was first granted. The seats are
+	// shared with the other grants that have the same one, whatever the claim or the pool says later.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Machine string `json:"machine,omitempty"`
 }

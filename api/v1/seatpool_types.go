@@ -98,6 +98,13 @@ type SeatPoolSpec struct {
 	// +optional
 	PodsPerSeat int32 `json:"podsPerSeat,omitempty"`
 
+	// countBy says what takes a seat. With Request, each claim, pod or group does. With Machine, the
+	// leased claims of one namespace and machine use the most that any of them holds. An edit applies
+	// to new claims.
+	// +kubebuilder:default=Request
+	// +optional
+	CountBy CountBy `json:"countBy,omitempty"`
+
 	// server ties the pool to a licence server that others draw on too. The pool then grants only
 	// while it has a fresh SeatReport, and leaves room for the outside use in it.
 	// +optional
@@ -125,6 +132,17 @@ const (
 	ModeEnforce Mode = "Enforce"
 	ModeObserve Mode = "Observe"
 	ModePaused  Mode = "Paused"
+)
+
+// CountBy says what takes a seat.
+//
+// +kubebuilder:validation:Enum=Request;Machine
+type CountBy string
+
+// The ways to count.
+const (
+	CountByRequest CountBy = "Request"
+	CountByMachine CountBy = "Machine"
 )
 
 // The entries of a pool's lists are atomic. That keeps its managed fields small, which the API server
@@ -215,6 +233,13 @@ type LicenseServer struct {
 	// +kubebuilder:validation:MaxLength=63
 	// +optional
 	Vendor string `json:"vendor,omitempty"`
+
+	// address is where programs find the server, such as 27000@licences.example.com. A pod that is
+	// granted seats gets it as the annotation seatgate.dev/server.
+	// +kubebuilder:validation:MaxLength=1024
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[[:graph:]]+$') && !self.startsWith('-')",message="must be an address such as 27000@licences.example.com, with no spaces"
+	// +optional
+	Address string `json:"address,omitempty"`
 
 	// headroom is how many seats to leave for those who check out between two reports.
 	// +kubebuilder:validation:XValidation:rule="self >= 0 && self <= 10000000",message="must be from 0 to 10000000"

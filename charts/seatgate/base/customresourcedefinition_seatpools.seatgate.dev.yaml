@@ -185,6 +185,16 @@ spec:
                 x-kubernetes-validations:
                 - message: the seats must add up to at most 1000000000
                   rule: self.map(a, a.seats).sum() <= 1000000000
+              countBy:
+                default: Request
+                description: |-
+                  countBy says what takes a seat. With Request, each claim, pod or group does. With Machine, the
+                  leased claims of one namespace and machine use the most that any of them holds. An edit applies
+                  to new claims.
+                enum:
+                - Request
+                - Machine
+                type: string
               limits:
                 description: |-
                   limits are the most that a namespace, or a subject in it, may hold. A namespace limit and a
@@ -324,6 +334,16 @@ spec:
                   server ties the pool to a licence server that others draw on too. The pool then grants only
                   while it has a fresh SeatReport, and leaves room for the outside use in it.
                 properties:
+                  address:
+                    description: |-
+                      address is where programs find the server, such as 27000@licences.example.com. A pod that is
+                      granted seats gets it as the annotation seatgate.dev/server.
+                    maxLength: 1024
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be an address such as 27000@licences.example.com,
+                        with no spaces
+                      rule: self.matches('^[[:graph:]]+$') && !self.startsWith('-')
                   feature:
                     description: feature is the feature or product, as the server
                       spells it.
@@ -476,18 +496,20 @@ spec:
                             could not be changed to rule that out. They are counted and never published.
                           type: boolean
                         kind:
-                          description: kind is SeatClaim or Pod.
+                          description: kind is SeatClaim or Pod. In a report it may
+                            also be Group or Machine.
                           enum:
                           - SeatClaim
                           - Pod
+                          - Group
+                          - Machine
                           type: string
                         name:
-                          description: name is the name of the claim or pod.
+                          description: name is its name.
                           maxLength: 253
                           type: string
                         namespace:
-                          description: namespace is the namespace of the claim or
-                            pod.
+                          description: namespace is its namespace.
                           maxLength: 63
                           type: string
                         resourceVersion:
@@ -510,6 +532,12 @@ spec:
                                 maximum: 10000000
                                 minimum: 0
                                 type: integer
+                              machine:
+                                description: |-
+                                  machine is set if the pool counted by machine when the claim was first granted. The seats are
+                                  shared with the other grants that have the same one, whatever the claim or the pool says later.
+                                maxLength: 253
+                                type: string
                               pool:
                                 description: pool is the name of the SeatPool.
                                 maxLength: 63

@@ -87,7 +87,8 @@ spec:
               machine:
                 description: |-
                   machine is the host that uses the seats, when that is no pod. Its checkouts on a licence
-                  server are then not counted as outside use.
+                  server are then not counted as outside use. In a pool with countBy: Machine, the leased claims of
+                  one machine share their seats.
                 maxLength: 253
                 type: string
               pool:
@@ -103,7 +104,8 @@ spec:
               priorityClassName:
                 description: |-
                   priorityClassName names the PriorityClass that gives the claim its place in the queue.
-                  Absent, the claim has the cluster's default priority, as a pod would.
+                  Absent, the claim has the cluster's default priority, as a pod would. So it has with a class of
+                  Kubernetes' own, whose name starts with "system-".
                 maxLength: 253
                 pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 type: string
@@ -266,6 +268,12 @@ spec:
                       maximum: 10000000
                       minimum: 0
                       type: integer
+                    machine:
+                      description: |-
+                        machine is set if the pool counted by machine when the claim was first granted. The seats are
+                        shared with the other grants that have the same one, whatever the claim or the pool says later.
+                      maxLength: 253
+                      type: string
                     pool:
                       description: pool is the name of the SeatPool.
                       maxLength: 63

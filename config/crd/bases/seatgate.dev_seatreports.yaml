@@ -70,17 +70,20 @@ spec:
                       minimum: 0
                       type: integer
                     kind:
-                      description: kind is SeatClaim or Pod.
+                      description: kind is SeatClaim or Pod. In a report it may also
+                        be Group or Machine.
                       enum:
                       - SeatClaim
                       - Pod
+                      - Group
+                      - Machine
                       type: string
                     name:
-                      description: name is the name of the claim or pod.
+                      description: name is its name.
                       maxLength: 253
                       type: string
                     namespace:
-                      description: namespace is the namespace of the claim or pod.
+                      description: namespace is its namespace.
                       maxLength: 63
                       type: string
                     seats:
