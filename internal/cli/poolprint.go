@@ -121,7 +121,7 @@ func (p page) detail(pool poolView) {
 		p.row()
 		p.linef("The licence server reported %d issued and %d in outside use, %s ago.", pool.Report.Issued, pool.Report.Outside, p.age(pool.Report.ObservedAt))
 	}
-	section(p, []string{"HOLDER", "SEATS", "SUBJECT", "PODS", "AGE"}, pool.Holders, p.holderCells)
+	section(p, []string{"HOLDER", "SEATS", "SUBJECT", "MEMBERS", "AGE"}, pool.Holders, p.holderCells)
 	section(p, []string{"PLACE", "WAITING", "SEATS", "PRIORITY", "AGE", "REASON"}, pool.Queue, p.waiterCells)
 	section(p, []string{"ALLOWANCE", "SUBJECT", "SEATS", "DRAWN"}, pool.Allowances, allowanceCells)
 	section(p, []string{"ADD-ON", "SEATS", "EXPIRES"}, pool.Expiries, func(a v1.AddOn) []string {
@@ -130,7 +130,7 @@ func (p page) detail(pool poolView) {
 }
 
 func (p page) holderCells(h holderView) []string {
-	return []string{h.String(), number(h.Seats), cmp.Or(h.Subject, "-"), numberOrDash(h.Pods), p.age(h.Since)}
+	return []string{h.String(), number(h.Seats), cmp.Or(h.Subject, "-"), numberOrDash(h.Pods + h.Claims), p.age(h.Since)}
 }
 
 func (p page) waiterCells(w waiterView) []string {

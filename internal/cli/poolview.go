@@ -2,13 +2,16 @@ package cli
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "seatgate.dev/seatgate/api/v1"
 	"seatgate.dev/seatgate/internal/scheduler"
+	"seatgate.dev/seatgate/internal/timerqueue"
 )
 
 // poolView is what status and why show of a pool.
@@ -43,15 +46,18 @@ type idleView struct {
 
 type holderView struct {
 	v1.RequestRef
-	Seats   int64      `json:"seats"`
-	Subject string     `json:"subject,omitempty"`
-	Pods    int        `json:"pods,omitempty"`
-	Since   v1.Instant `json:"since,omitempty"`
+	Seats   int64  `json:"seats"`
+	Subject string `json:"subject,omitempty"`
+	// Pods and Claims are how many share its seats.
+	Pods   int        `json:"pods,omitempty"`
+	Claims int        `json:"claims,omitempty"`
+	Since  v1.Instant `json:"since,omitempty"`
 }
 
 type waiterView struct {
 	v1.RequestRef
-	// Place is absent for a pod on a claim, which skips the queue, and if some waiters are unseen.
+	// Place is absent for a pod on a claim, which skips the queue, if some waiters are unseen, and if
+	// the pool does not exist.
 	Place    int        `json:"place,omitempty"`
 	Seats    int32      `json:"seats,omitempty"`
 	Claim    string     `json:"claim,omitempty"`
@@ -159,16 +165,32 @@ func (v *viewer) idleIn(pool string) (idle []idleView) {
 // holdersOf lists the largest first.
 func (v *viewer) holdersOf(pool string) (holders []holderView) {
 	for _, h := range v.Holders(pool) {
-		holder := holderView{RequestRef: h.RequestRef, Seats: h.Seats, Pods: len(h.Pods)}
-		if r := v.Request(h.RequestRef); r != nil {
-			holder.Subject, holder.Since = r.Subject, v1.NewInstant(cmp.Or(r.GrantedAt, r.Created))
-		}
-		holders = append(holders, holder)
+		holders = append(holders, viewOfHolder(h))
 	}
 	slices.SortFunc(holders, func(a, b holderView) int {
 		return cmp.Or(cmp.Compare(b.Seats, a.Seats), refOrder(a.RequestRef, b.RequestRef))
 	})
 	return holders
+}
+
+// viewOfHolder dates a holder by its oldest member, and lists all the subjects that share a machine.
+func viewOfHolder(h scheduler.Holder) holderView {
+	var since time.Time
+	subjects, others := map[string]bool{h.Subject: true}, map[v1.RequestKind]int{}
+	for _, r := range h.Members {
+		since = timerqueue.Earliest(since, cmp.Or(r.GrantedAt, r.Created))
+		if r.Kind == v1.KindClaim {
+			subjects[r.Subject] = true
+		}
+		if r.RequestRef != h.RequestRef {
+			others[r.Kind]++
+		}
+	}
+	delete(subjects, "")
+	return holderView{
+		RequestRef: h.RequestRef, Seats: h.Seats, Subject: strings.Join(slices.Sorted(maps.Keys(subjects)), ","),
+		Pods: others[v1.KindPod], Claims: others[v1.KindClaim], Since: v1.NewInstant(since),
+	}
 }
 
 func refOrder(a, b v1.RequestRef) int {
@@ -179,10 +201,10 @@ func (v *viewer) queueOf(pool string) (queue []waiterView) {
 	place := 0
 	for _, r := range v.queues[pool] {
 		waiter := waiterView{
-			RequestRef: r.RequestRef, Seats: r.Wants.In(pool), Claim: r.Claim, Priority: r.Priority,
-			Since: v1.NewInstant(r.Created), Reason: v.whyWaiting(r).Code,
+			RequestRef: r.RequestRef, Seats: r.Most().In(pool), Claim: r.Claim, Priority: r.Priority,
+			Since: v1.NewInstant(r.Created), Reason: v.whyWaiting(r).Reason().Code,
 		}
-		if r.Claim == "" && v.whole() {
+		if r.Claim == "" && v.whole() && v.Pool(pool) != nil {
 			place++
 			waiter.Place = place
 		}
@@ -193,18 +215,14 @@ func (v *viewer) queueOf(pool string) (queue []waiterView) {
 
 // whyWaiting is the scheduler's answer on a request. Without the whole cluster to go by, it is what
 // the operator last wrote on it.
-func (v *viewer) whyWaiting(r *scheduler.Request) scheduler.Reason {
-	reason := r.LastReason
-	if v.whole() {
-		reason = v.Why(r)
+func (v *viewer) whyWaiting(r *scheduler.Request) scheduler.Causes {
+	if !v.whole() {
+		return scheduler.Causes{{Reason: cmp.Or(r.LastReason, scheduler.Reason{Code: "Undecided", Message: "The operator has not answered yet. If this lasts, check that it is running."})}}
 	}
-	switch {
-	case v.whole() && v.admitted[r]:
-		return scheduler.Reason{Code: "Fits", Message: "Its seats are free, and the grant is on its way. If this lasts, look at its events and at the operator."}
-	case reason.Code == "":
-		return scheduler.Reason{Code: "Undecided", Message: "The operator has not answered yet. If this lasts, check that it is running."}
+	if causes := v.Why(r); len(causes) > 0 && !v.admitted[r] {
+		return causes
 	}
-	return reason
+	return scheduler.Causes{{Reason: scheduler.Reason{Code: "Fits", Message: "Its seats are free, and the grant is on its way. If this lasts, look at its events and at the operator."}}}
 }
 
 // poolsOf returns a request's own pools or, for a pod that has none, its claim's.

@@ -113,17 +113,17 @@ func (p *plugin) snapshotOfHolders(ctx context.Context) (*snapshot, error) {
 // A pool whose feature is absent may be another server's, and is no error.
 func (p *plugin) reportsOf(status *license.Status, s *snapshot, observed time.Time) (reports []v1.SeatReport, unknown error) {
 	for _, name := range s.PoolNames() {
-		server := s.Pool(name).Spec.Server
-		if server == nil {
+		spec := &s.Pool(name).Spec
+		if spec.Server == nil {
 			continue
 		}
-		switch use, err := status.Use(server.Feature, server.Vendor); {
+		switch use, err := status.Use(spec.Server.Feature, spec.Server.Vendor); {
 		case errors.Is(err, license.ErrNotListed):
 			fmt.Fprintf(p.ErrOut, "pool %s is skipped: %s\n", name, printable(err.Error()))
 		case err != nil:
 			unknown = errors.Join(unknown, fmt.Errorf("pool %s gets no report: %w", name, err))
 		default:
-			reports = append(reports, newReport(name, use.Report(*server, holdersOf(s, name), observed)))
+			reports = append(reports, newReport(name, use.CountedBy(spec.CountBy).Report(*spec.Server, holdersOf(s, name), observed)))
 		}
 	}
 	if len(reports) == 0 && unknown == nil {
@@ -136,11 +136,8 @@ func (p *plugin) reportsOf(status *license.Status, s *snapshot, observed time.Ti
 func holdersOf(s *snapshot, pool string) (holders []license.Holder) {
 	for _, h := range s.Holders(pool) {
 		holder := license.Holder{RequestRef: h.RequestRef, Seats: h.Seats}
-		if r := s.Request(h.RequestRef); r != nil && r.Subject == h.Subject {
-			holder.Hosts = []string{s.hosts[h.RequestRef]}
-		}
-		for _, pod := range h.Pods {
-			holder.Hosts = append(holder.Hosts, s.hosts[pod.RequestRef])
+		for _, member := range h.Members {
+			holder.Hosts = append(holder.Hosts, s.hosts[member.RequestRef])
 		}
 		holders = append(holders, holder)
 	}

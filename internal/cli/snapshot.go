@@ -150,12 +150,30 @@ func (s *snapshot) addClaim(claim *v1.SeatClaim) {
 }
 
 func (s *snapshot) addPod(pod *corev1.Pod) {
-	r := scheduler.FromPod(pod)
+	r := scheduler.FromPod(pod, precededGates(pod)...)
 	s.add(r, license.PodHost(pod))
 	delete(s.idle, r.RequestRef)
 	if why := whyIdle(pod, s.now); r.Running && why != "" {
 		s.idle[r.RequestRef] = why
 	}
+}
+
+// precededGates stands in for the manager's --precede-gates, which the plugin cannot read. A pod that has
+// been told why it waits is asking, whatever gates it has.
+func precededGates(pod *corev1.Pod) []string {
+	if _, told := pod.Annotations[v1.WaitingAnnotation]; told {
+		return otherGates(pod)
+	}
+	return scheduler.DefaultPrecedeGates()
+}
+
+func otherGates(pod *corev1.Pod) (gates []string) {
+	for _, gate := range pod.Spec.SchedulingGates {
+		if gate.Name != v1.SchedulingGate {
+			gates = append(gates, gate.Name)
+		}
+	}
+	return gates
 }
 
 func (s *snapshot) add(r *scheduler.Request, host string) {

@@ -116,14 +116,11 @@ func (p *plugin) printGated(pods []corev1.Pod) error {
 	t.row("NAMESPACE", "POD", "WAITS FOR")
 	for i := range pods {
 		request := scheduler.FromPod(&pods[i])
-		var needs []string
-		for _, part := range request.Wants {
-			needs = append(needs, fmt.Sprintf("%s=%d", part.Pool, part.Seats))
-		}
+		needs := anyOf(request.Wants, request.Or)
 		if request.Claim != "" {
-			needs = append(needs, "claim "+request.Claim)
+			needs = "claim " + request.Claim
 		}
-		t.row(pods[i].Namespace, pods[i].Name, strings.Join(needs, ", "))
+		t.row(pods[i].Namespace, pods[i].Name, needs)
 	}
 	return t.Flush()
 }

@@ -27,14 +27,26 @@ type answer struct {
 	v1.RequestRef
 	Waiting bool            `json:"waiting"`
 	Wants   scheduler.Seats `json:"wants,omitempty"`
-	Holds   scheduler.Seats `json:"holds,omitempty"`
-	Claim   string          `json:"claim,omitempty"`
-	Reason  string          `json:"reason"`
-	Message string          `json:"message"`
+	// Or is what else it could run on.
+	Or      []scheduler.Seats `json:"or,omitempty"`
+	Holds   scheduler.Seats   `json:"holds,omitempty"`
+	Claim   string            `json:"claim,omitempty"`
+	Reason  string            `json:"reason"`
+	Message string            `json:"message"`
+	// Choices says why each is not granted, if it has several.
+	Choices []choiceView `json:"choices,omitempty"`
+	// SharedWith is, by pool, the group or machine whose seats it shares.
+	SharedWith map[string]v1.RequestRef `json:"sharedWith,omitempty"`
 	// Places is its place in the queue of each pool.
 	Places map[string]int `json:"places,omitempty"`
 	// Notes tell of idleness and drift.
 	Notes []string `json:"notes,omitempty"`
+}
+
+type choiceView struct {
+	Seats   scheduler.Seats `json:"seats"`
+	Reason  string          `json:"reason"`
+	Message string          `json:"message"`
 }
 
 func (p *plugin) whyCommand() *cobra.Command {
@@ -114,15 +126,38 @@ func (a answer) urgency() int {
 
 // answer gives the scheduler's answer to a request that is asking, and atRest to any other.
 func (v *viewer) answer(r *scheduler.Request, atRest scheduler.Reason) answer {
-	reason := atRest
+	causes := scheduler.Causes{{Reason: atRest}}
 	if r.Asking {
-		reason = v.whyWaiting(r)
+		causes = v.whyWaiting(r)
 	}
-	a := answer{RequestRef: r.RequestRef, Waiting: r.Asking, Wants: r.Wants, Holds: r.Has, Claim: r.Claim, Reason: reason.Code, Message: reason.Message}
+	a := answer{
+		RequestRef: r.RequestRef, Waiting: r.Asking, Wants: r.Wants, Or: r.Or, Holds: r.Has, Claim: r.Claim,
+		Reason: causes.Reason().Code, Message: causes.Reason().Message, Choices: choiceViews(causes), SharedWith: sharedWith(r),
+	}
 	if why := v.idle[r.RequestRef]; why != "" {
 		a.Notes = append(a.Notes, "It is idle: "+why)
 	}
 	return a
+}
+
+func choiceViews(causes scheduler.Causes) (choices []choiceView) {
+	if len(causes) < 2 {
+		return nil
+	}
+	for _, cause := range causes {
+		choices = append(choices, choiceView{cause.Choice, cause.Code, cause.Message})
+	}
+	return choices
+}
+
+func sharedWith(r *scheduler.Request) map[string]v1.RequestRef {
+	holders := map[string]v1.RequestRef{}
+	for _, pool := range r.Pools() {
+		if holder, shared := r.SharedHolder(pool); shared {
+			holders[pool] = holder
+		}
+	}
+	return holders
 }
 
 // podReason says where a pod stands that is not asking for seats.
@@ -137,12 +172,7 @@ func podReason(pod *corev1.Pod, r *scheduler.Request) scheduler.Reason {
 	case pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed:
 		return scheduler.Reason{Code: string(pod.Status.Phase), Message: cmp.Or(pod.Status.Message, "It has ended.")}
 	}
-	var gates []string
-	for _, gate := range pod.Spec.SchedulingGates {
-		if gate.Name != v1.SchedulingGate {
-			gates = append(gates, gate.Name)
-		}
-	}
+	gates := slices.DeleteFunc(otherGates(pod), func(gate string) bool { return slices.Contains(precededGates(pod), gate) })
 	return scheduler.Reason{Code: "OtherGates", Message: "It asks for seats once these scheduling gates are lifted: " + strings.Join(gates, ", ")}
 }
 
@@ -162,48 +192,12 @@ func (view *whyView) addPool(pool poolView) {
 		}
 	}
 	for _, drift := range pool.drift() {
-		if a := answers[drift.RequestRef]; a != nil {
-			a.Notes = append(a.Notes, fmt.Sprintf("In pool %s it %s.", pool.Name, describeDrift(drift)))
-		}
-	}
-}
-
-func (p page) why(view whyView) error {
-	for _, a := range firstOf(p, view.Answers) {
-		p.row(a.headline())
-		p.linef("  %s: %s", a.Reason, a.Message)
-		for _, pool := range a.Wants.Pools() {
-			if place := a.Places[pool]; place > 0 {
-				p.linef("  It is number %d in the queue of pool %s.", place, pool)
+		for _, a := range answers {
+			if a.RequestRef == drift.RequestRef {
+				a.Notes = append(a.Notes, fmt.Sprintf("In pool %s it %s.", pool.Name, describeDrift(drift)))
+			} else if a.SharedWith[pool.Name] == drift.RequestRef {
+				a.Notes = append(a.Notes, fmt.Sprintf("In pool %s, %s %s.", pool.Name, drift.RequestRef, describeDrift(drift)))
 			}
 		}
-		for _, note := range a.Notes {
-			p.row("  " + note)
-		}
 	}
-	p.more(len(view.Answers))
-	for _, pool := range view.Pools {
-		p.row()
-		p.detail(pool)
-	}
-	p.unseen(view.Unseen)
-	return p.Flush()
-}
-
-func (a answer) headline() string {
-	switch {
-	case a.Waiting && a.Claim != "":
-		return fmt.Sprintf("%s waits to run on claim %s.", a.RequestRef, a.Claim)
-	case a.Waiting && len(a.Holds) > 0:
-		return fmt.Sprintf("%s holds %s and waits to grow to %s.", a.RequestRef, a.Holds, a.Wants)
-	case a.Waiting:
-		return fmt.Sprintf("%s waits for %s.", a.RequestRef, a.Wants)
-	case a.Claim != "" && a.Reason == v1.ReasonGranted:
-		return fmt.Sprintf("%s runs on claim %s.", a.RequestRef, a.Claim)
-	case len(a.Holds) > 0:
-		return fmt.Sprintf("%s holds %s.", a.RequestRef, a.Holds)
-	case a.Kind == v1.KindClaim:
-		return fmt.Sprintf("%s has ended, and will never be granted. Make a new claim to ask again.", a.RequestRef)
-	}
-	return fmt.Sprintf("%s holds no seats and is in no queue.", a.RequestRef)
 }

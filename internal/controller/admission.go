@@ -5,6 +5,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -14,34 +15,51 @@ import (
 	"seatgate.dev/seatgate/internal/scheduler"
 )
 
-// confirmTimeout keeps a refusal's reads well inside the webhook's own deadline.
+// confirmTimeout keeps admission's reads well inside the webhook's own deadline.
 const confirmTimeout = 2 * time.Second
 
 // Refusal says why a new pod plainly cannot be seated. It is false if the pod may be, or if the view
 // may be behind: a round then decides, and a round's view is confirmed by its commit.
 func (c *Controller) Refusal(ctx context.Context, pod *scheduler.Request) (scheduler.Reason, bool) {
-	reason, pool := c.refusal(pod)
-	if reason.Code == "" {
+	causes := c.refusal(pod)
+	if len(causes) == 0 {
 		return scheduler.Reason{}, false
 	}
 	ctx, cancel := context.WithTimeout(ctx, confirmTimeout)
 	defer cancel()
-	for _, ground := range c.grounds(pod, reason, pool) {
-		if !c.caughtUp(ctx, ground) {
-			return scheduler.Reason{}, false
+	for _, cause := range causes {
+		for _, ground := range c.grounds(pod, cause) {
+			if !c.caughtUp(ctx, ground) {
+				return scheduler.Reason{}, false
+			}
 		}
 	}
-	again, _ := c.refusal(pod)
-	return reason, again == reason
+	return causes.Reason(), c.refusal(pod).Reason() == causes.Reason()
 }
 
-func (e *Engine) refusal(pod *scheduler.Request) (reason scheduler.Reason, pool string) {
+func (e *Engine) refusal(pod *scheduler.Request) (causes scheduler.Causes) {
 	e.update(func() {
 		if e.synced() {
-			reason, pool = e.ledger.Refusal(pod)
+			causes = e.ledger.Refusal(pod)
 		}
 	})
-	return reason, pool
+	return causes
+}
+
+// PoolMissing reports whether a pool is sure not to exist. It asks the API server only if the view has none.
+func (c *Controller) PoolMissing(ctx context.Context, name string) bool {
+	pool := types.NamespacedName{Name: name}
+	if c.versionOf(&c.Pools.versionTracker, pool) != "" {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, confirmTimeout)
+	defer cancel()
+	return apierrors.IsNotFound(c.live.Get(ctx, pool, &v1.SeatPool{}))
+}
+
+func (e *Engine) versionOf(kind *versionTracker, name types.NamespacedName) string {
+	defer e.lock()()
+	return kind.versions[name]
 }
 
 // ClaimPools returns the value of ClaimPoolsAnnotation for a new pod on a claim.
@@ -57,9 +75,9 @@ type ground struct {
 	versionTracker *versionTracker
 }
 
-func (e *Engine) grounds(pod *scheduler.Request, reason scheduler.Reason, poolName string) []ground {
+func (e *Engine) grounds(pod *scheduler.Request, cause scheduler.Cause) []ground {
 	var grounds []ground
-	if pool := (types.NamespacedName{Name: poolName}); pool.Name != "" {
+	if pool := (types.NamespacedName{Name: cause.Pool}); pool.Name != "" {
 		grounds = append(grounds,
 			ground{v1.GroupVersion.WithKind("SeatPool"), pool, &e.Pools.versionTracker},
 			ground{v1.GroupVersion.WithKind("SeatReport"), pool, &e.Reports.versionTracker})
@@ -67,7 +85,7 @@ func (e *Engine) grounds(pod *scheduler.Request, reason scheduler.Reason, poolNa
 	if pod.Claim != "" {
 		grounds = append(grounds, ground{v1.GroupVersion.WithKind("SeatClaim"), types.NamespacedName{Namespace: pod.Namespace, Name: pod.Claim}, &e.Claims.versionTracker})
 	}
-	if reason.Code == v1.ReasonNamespaceNotAllowed {
+	if cause.Code == v1.ReasonNamespaceNotAllowed {
 		grounds = append(grounds, ground{corev1.SchemeGroupVersion.WithKind("Namespace"), types.NamespacedName{Name: pod.Namespace}, &e.Namespaces.versionTracker})
 	}
 	return grounds
@@ -80,7 +98,6 @@ func (c *Controller) caughtUp(ctx context.Context, g ground) bool {
 	if client.IgnoreNotFound(c.live.Get(ctx, g.name, live)) != nil {
 		return false
 	}
-	defer c.lock()()
-	known := g.versionTracker.versions[g.name]
+	known := c.versionOf(g.versionTracker, g.name)
 	return known == live.ResourceVersion || live.ResourceVersion != "" && known != "" && newer(known, live.ResourceVersion)
 }

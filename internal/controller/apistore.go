@@ -64,15 +64,20 @@ func (s *APIStore) DeleteClaim(ctx context.Context, claim Target) error {
 	return s.claims.on(s.claims.rest.Delete(), claim).Body(options).Do(ctx).Error()
 }
 
-// ungated is a pod spec with no gates. Only a pod whose last gate is ours is granted, and the
-// version in the patch vouches for that.
-type ungated struct {
-	SchedulingGates []corev1.PodSchedulingGate `json:"schedulingGates"`
+// gateEdits is a pod spec in a strategic merge patch, which matches gates by name.
+type gateEdits struct {
+	SchedulingGates []gateEdit `json:"schedulingGates"`
+}
+
+type gateEdit struct {
+	Name      string `json:"name"`
+	Directive string `json:"$patch"`
 }
 
 // UngatePod implements Store.
 func (s *APIStore) UngatePod(ctx context.Context, pod Target, annotations Annotations) (*corev1.Pod, error) {
-	return apply(ctx, s.pods, pod, patch[ungated, none]{Metadata: patchMetadata{Annotations: annotations}, Spec: &ungated{}})
+	lift := &gateEdits{[]gateEdit{{Name: v1.SchedulingGate, Directive: "delete"}}}
+	return apply(ctx, s.pods, pod, patch[gateEdits, none]{Metadata: patchMetadata{Annotations: annotations}, Spec: lift})
 }
 
 // AnnotatePod implements Store.
@@ -86,6 +91,7 @@ func (s *APIStore) BumpPodVersion(ctx context.Context, pod Target, nonce string)
 }
 
 // FailPod implements Store.
-func (s *APIStore) FailPod(ctx context.Context, pod Target, reason, message string) (*corev1.Pod, error) {
-	return apply(ctx, s.pods, pod, patch[none, corev1.PodStatus]{Status: &corev1.PodStatus{Phase: corev1.PodFailed, Reason: reason, Message: message}})
+func (s *APIStore) FailPod(ctx context.Context, pod Target, denied corev1.PodCondition) (*corev1.Pod, error) {
+	status := &corev1.PodStatus{Phase: corev1.PodFailed, Reason: denied.Reason, Message: denied.Message, Conditions: []corev1.PodCondition{denied}}
+	return apply(ctx, s.pods, pod, patch[none, corev1.PodStatus]{Status: status})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -96,12 +97,22 @@ func writePod(ctx context.Context, store Store, target Target, w ledger.Write) (
 	case ledger.Cancel:
 		return store.BumpPodVersion(ctx, target, w.Nonce)
 	case ledger.Publish:
-		return store.UngatePod(ctx, target, annotationsFor(w))
+		return store.UngatePod(ctx, target, grantAnnotations(w))
 	case ledger.Deny:
-		return store.FailPod(ctx, target, w.Reason.Code, w.Reason.Message)
+		return store.FailPod(ctx, target, *w.Denied)
 	default:
 		return store.AnnotatePod(ctx, target, annotationsFor(w))
 	}
+}
+
+// grantAnnotations also tell the pod's program what it got.
+func grantAnnotations(w ledger.Write) Annotations {
+	annotations := annotationsFor(w)
+	annotations[v1.PoolsAnnotation] = new(strings.Join(w.Pools, ","))
+	if w.Server != "" {
+		annotations[v1.ServerAnnotation] = &w.Server
+	}
+	return annotations
 }
 
 func annotationsFor(w ledger.Write) Annotations {

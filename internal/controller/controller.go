@@ -42,7 +42,7 @@ const (
 )
 
 // Setup adds a Controller to a manager.
-func Setup(mgr manager.Manager, recorder Recorder) (*Controller, error) {
+func Setup(mgr manager.Manager, recorder Recorder, precedeGates []string) (*Controller, error) {
 	c := &Controller{workers: &workerPool{queues: map[string]*callQueue{}}, live: mgr.GetAPIReader(), log: mgr.GetLogger(), synced: make(chan struct{})}
 	var err error
 	if c.store, err = NewAPIStore(mgr.GetConfig(), mgr.GetHTTPClient()); err != nil {
@@ -52,7 +52,7 @@ func Setup(mgr manager.Manager, recorder Recorder) (*Controller, error) {
 		return nil, err
 	}
 	c.Engine = NewEngine(Config{
-		Store: c.store, Clock: clock.RealClock{}, Workers: c.workers, Recorder: recorder,
+		Store: c.store, Clock: clock.RealClock{}, Workers: c.workers, Recorder: recorder, PrecedeGates: precedeGates,
 		Rand: rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())), // Stamps must differ, not be secret.
 	})
 	return c, errors.Join(mgr.Add(everyReplica(c.run)), mgr.Add(manager.RunnableFunc(c.lead)))

@@ -35,6 +35,8 @@ type Config struct {
 	Rand     *rand.Rand
 	Workers  Workers
 	Recorder Recorder
+	// PrecedeGates are the scheduling gates of others that do not keep a pod from asking.
+	PrecedeGates []string
 }
 
 // Engine puts watch events and answers into a Ledger, and carries out its plans. It is safe for
@@ -102,6 +104,15 @@ func (e *Engine) Stats() []ledger.PoolStats {
 		return nil
 	}
 	return e.ledger.Stats()
+}
+
+// WaitingForMissingPools counts the requests that wait for pools which do not exist. On standby it is 0.
+func (e *Engine) WaitingForMissingPools() int {
+	defer e.lock()()
+	if !e.active() {
+		return 0
+	}
+	return e.ledger.WaitingForMissingPools()
 }
 
 func (e *Engine) active() bool {

@@ -102,7 +102,7 @@ func (e *Engine) newHandlers() Handlers {
 	return Handlers{
 		Pools:  newHandler(e, func(pool *v1.SeatPool) func() { return func() { e.ledger.SetPool(pool) } }, byName(e.ledger.DeletePool)),
 		Claims: requestHandler(e, v1.KindClaim, ledger.FromClaim),
-		Pods:   requestHandler(e, v1.KindPod, ledger.FromPod),
+		Pods:   requestHandler(e, v1.KindPod, func(pod *corev1.Pod) *ledger.Request { return ledger.FromPod(pod, e.config.PrecedeGates...) }),
 		Reports: newHandler(e, func(report *v1.SeatReport) func() {
 			return func() { e.ledger.SetReport(report) }
 		}, byName(e.ledger.DeleteReport)),

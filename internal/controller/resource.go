@@ -35,6 +35,7 @@ type resource[O client.Object] struct {
 	plural         string
 	blank          func() O
 	labels, fields string
+	patchType      types.PatchType
 }
 
 // APIStore is the Store of a real API server.
@@ -70,6 +71,7 @@ func NewAPIStore(config *rest.Config, httpClient *http.Client) (*APIStore, error
 		classes:    newResource[schedulingv1.PriorityClass](connect(schedulingv1.SchemeGroupVersion, "PriorityClass"), "priorityclasses"),
 	}
 	store.pods.labels, store.pods.fields = v1.ManagedLabel, notEnded
+	store.pods.patchType = types.StrategicMergePatchType // Its lists of gates and of conditions have other writers.
 	store.unmanagedPods = newResource[metav1.PartialObjectMetadata](core, "pods")
 	store.unmanagedPods.labels, store.unmanagedPods.fields = "!"+v1.ManagedLabel, notEnded
 	return store, failure
@@ -79,7 +81,7 @@ func newResource[T any, O interface {
 	*T
 	client.Object
 }](c rest.Interface, plural string) resource[O] {
-	return resource[O]{rest: c, plural: plural, blank: func() O { return new(T) }}
+	return resource[O]{rest: c, plural: plural, patchType: types.MergePatchType, blank: func() O { return new(T) }}
 }
 
 func (r resource[O]) get(options metav1.ListOptions) *rest.Request {
@@ -124,7 +126,7 @@ func (r resource[O]) on(request *rest.Request, target Target) *rest.Request {
 	return request.NamespaceIfScoped(target.Namespace, target.Namespace != "").Resource(r.plural).Name(target.Name).Timeout(writeTimeout).MaxRetries(0)
 }
 
-// patch is a JSON merge patch. The version in its metadata makes it conditional. It names only what
+// patch is a merge patch. The version in its metadata makes it conditional. It names only what
 // changes, so a field that these types do not know survives.
 type patch[Spec, Status any] struct {
 	Metadata patchMetadata `json:"metadata"`
@@ -147,7 +149,7 @@ func apply[O client.Object, Spec, Status any](ctx context.Context, r resource[O]
 	if err != nil {
 		return object, err
 	}
-	request := r.on(r.rest.Patch(types.MergePatchType), target).Param("fieldManager", fieldManager).Body(body)
+	request := r.on(r.rest.Patch(r.patchType), target).Param("fieldManager", fieldManager).Body(body)
 	if p.Status != nil {
 		request = request.SubResource("status")
 	}

@@ -35,9 +35,10 @@ type Store interface {
 	BumpClaimVersion(ctx context.Context, claim Target, nonce string) (*v1.SeatClaim, error)
 	DeleteClaim(ctx context.Context, claim Target) error
 
-	// UngatePod removes the seat gate and sets annotations, in one write.
+	// UngatePod removes the seat gate and no other, and sets annotations, in one write.
 	UngatePod(ctx context.Context, pod Target, annotations Annotations) (*corev1.Pod, error)
 	AnnotatePod(ctx context.Context, pod Target, annotations Annotations) (*corev1.Pod, error)
 	BumpPodVersion(ctx context.Context, pod Target, nonce string) (*corev1.Pod, error)
-	FailPod(ctx context.Context, pod Target, reason, message string) (*corev1.Pod, error)
+	// FailPod ends a pod, with a condition whose reason and message become the pod's own.
+	FailPod(ctx context.Context, pod Target, denied corev1.PodCondition) (*corev1.Pod, error)
 }

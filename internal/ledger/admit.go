@@ -49,6 +49,8 @@ func (l *Ledger) batchOf(p *pool) *batch {
 // full reports whether a pool takes no more holds in this round.
 func (l *Ledger) full(p *pool) bool { return !p.trusted() || l.batchOf(p).room == 0 }
 
+func (l *Ledger) noteBusy(p *pool) { l.snapshot.SetBusy(p.name, l.full(p)) }
+
 // admit turns an admission into a hold, for this round's commit of each of its pools that can be written
 // now. The others take it with their next commit.
 func (l *Ledger) admit(r *Request, admission *scheduler.Admission) {
@@ -68,7 +70,7 @@ func (l *Ledger) admit(r *Request, admission *scheduler.Admission) {
 		hold := r.hold(admission.Subject, r.grantsFor(seats, admission.Seats))
 		for _, p := range pools {
 			l.batchOf(p).room--
-			l.snapshot.SetBusy(p.name, l.full(p))
+			l.noteBusy(p)
 			if l.writable(p) {
 				l.addHold(p, unstored, hold)
 			}

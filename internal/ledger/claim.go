@@ -54,7 +54,7 @@ func (l *Ledger) answer(r *Request, phase v1.ClaimPhase, granted []v1.Grant, rea
 }
 
 // grantsFor lays seats out as a claim's status lists them, spec.pool first. To what it has just drawn
-// from allowances, it adds what it drew before.
+// from allowances, it adds what it drew before. It keeps the machine of either.
 func (r *Request) grantsFor(seats scheduler.Seats, drawn []v1.Grant) []v1.Grant {
 	if r.claim != nil {
 		drawn = slices.Concat(drawn, r.claim.status.Granted)
@@ -65,6 +65,7 @@ func (r *Request) grantsFor(seats scheduler.Seats, drawn []v1.Grant) []v1.Grant 
 		for _, other := range drawn {
 			if other.Pool == part.Pool {
 				grant.FromAllowance = min(part.Seats, grant.FromAllowance+other.FromAllowance)
+				grant.Machine = cmp.Or(grant.Machine, other.Machine)
 			}
 		}
 		if r.claim != nil && part.Pool == r.claim.pool {

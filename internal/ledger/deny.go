@@ -3,6 +3,9 @@ package ledger
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	v1 "seatgate.dev/seatgate/api/v1"
 	"seatgate.dev/seatgate/internal/scheduler"
 )
@@ -21,7 +24,8 @@ func (l *Ledger) deny(p *pool, r *Request) {
 	if g := l.grants[r.RequestRef]; g != nil && g.request != nil || r.busy() || r.trackedIn[0].inFlight[Deny] >= writeBudget {
 		return
 	}
-	switch reason, _ := l.snapshot.Denial(r.Request); {
+	causes := l.snapshot.Denial(r.Request)
+	switch reason := causes.Reason(); {
 	case reason.Code == "":
 		delete(r.neededSince, Deny)
 	case waitsForMissingObject(r, reason):
@@ -29,11 +33,23 @@ func (l *Ledger) deny(p *pool, r *Request) {
 	case l.waitsForShrink(r.Request, reason):
 	case r.askedRound >= l.recount.listed && restsOnOtherWatch(r, reason):
 		l.recount.denying[p] = true
-	case !restsOnPools(reason) && l.now.Before(r.seen.Add(grace)):
+	case slices.ContainsFunc(causes, restsOnMoreThanPools) && l.now.Before(r.seen.Add(grace)):
 		l.wakeBy(p, r.seen.Add(grace))
 	case l.freshlyCommitted(r, Deny):
-		l.write(Write{Purpose: Deny, Request: r, Reason: reason, Status: l.answer(r, v1.PhaseDenied, nil, reason)})
+		l.write(l.denial(r, reason))
 	}
+}
+
+func (l *Ledger) denial(r *Request, reason scheduler.Reason) Write {
+	w := Write{Purpose: Deny, Request: r, Reason: reason}
+	if r.Kind == v1.KindClaim {
+		w.Status = l.answer(r, v1.PhaseDenied, nil, reason)
+	} else {
+		w.Denied = &corev1.PodCondition{
+			Type: v1.DeniedCondition, Status: corev1.ConditionTrue, Reason: reason.Code, Message: reason.Message, LastTransitionTime: metav1.NewTime(l.now),
+		}
+	}
+	return w
 }
 
 // waitsForShrink reports whether a claim is giving back seats that may remove a reason.
@@ -41,13 +57,13 @@ func (l *Ledger) waitsForShrink(r *scheduler.Request, reason scheduler.Reason) b
 	return reason.Contended() && slices.ContainsFunc(l.snapshot.PoolsOf(r), func(name string) bool { return l.pools[name] != nil && l.pools[name].freeing > 0 })
 }
 
-// Refusal says why a new pod plainly cannot be seated, and in which pool. It is empty if the pod may be.
-func (l *Ledger) Refusal(pod *scheduler.Request) (scheduler.Reason, string) {
+// Refusal says why a new pod plainly cannot be seated. It is empty if the pod may be.
+func (l *Ledger) Refusal(pod *scheduler.Request) scheduler.Causes {
 	defer l.stopOnPanic(l.blameEvaluating)
-	if reason, pool := l.snapshot.Refusal(pod); !l.waitsForShrink(pod, reason) {
-		return reason, pool
+	if causes := l.snapshot.Refusal(pod); !l.waitsForShrink(pod, causes.Reason()) {
+		return causes
 	}
-	return scheduler.Reason{}, ""
+	return nil
 }
 
 // restsOnOtherWatch reports whether a denial may be due to an object of the other kind: a pod's claim, or
@@ -66,7 +82,7 @@ func restsOnOtherWatch(r *Request, reason scheduler.Reason) bool {
 	})
 }
 
-// restsOnPools reports whether a commit of the pools confirms a reason.
-func restsOnPools(reason scheduler.Reason) bool {
-	return reason.Contended() || reason.Code == v1.ReasonExceedsCapacity || reason.Code == v1.ReasonPoolPaused
+// restsOnMoreThanPools reports whether a commit of the pools is not enough to confirm a cause.
+func restsOnMoreThanPools(cause scheduler.Cause) bool {
+	return !cause.Contended() && cause.Code != v1.ReasonExceedsCapacity && cause.Code != v1.ReasonPoolPaused
 }

@@ -18,7 +18,7 @@ type fence struct {
 	// left are the requests that have not been seen to change.
 	left []*Request
 	// doubtful are holds for the requests that could not be changed. A publish to one may still land, so
-	// it is counted as granted in full.
+	// it is counted as granted in full, on each of its choices.
 	doubtful []*v1.Hold
 }
 
@@ -77,7 +77,7 @@ func (l *Ledger) advanceFence(p *pool) {
 		case l.requests[r.RequestRef] != r:
 		case r.refusesCancel() && r.Claim == "" && len(f.doubtful) < v1.MaxHolds/2:
 			if r.Valid() {
-				hold := r.hold(r.Subject, r.grantsFor(r.Total(), nil))
+				hold := r.hold(r.Subject, r.grantsFor(r.Most(), nil))
 				hold.Doubtful, f.doubtful = true, append(f.doubtful, hold)
 			}
 		default:

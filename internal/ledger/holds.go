@@ -157,7 +157,7 @@ func admissionOf(r *Request, hold *v1.Hold) *scheduler.Admission {
 
 func sameAdmission(a, b *scheduler.Admission) bool {
 	return a.Request == b.Request && a.Subject == b.Subject &&
-		slices.EqualFunc(a.Seats, b.Seats, func(a, b v1.Grant) bool { return a.Pool == b.Pool && a.Seats == b.Seats })
+		slices.EqualFunc(a.Seats, b.Seats, func(a, b v1.Grant) bool { return a.Pool == b.Pool && a.Seats == b.Seats && a.Machine == b.Machine })
 }
 
 // grantsThat returns some of a pool's pending grants, in queue order.

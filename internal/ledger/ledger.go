@@ -148,6 +148,9 @@ func (l *Ledger) SetPriorityClass(name string, class scheduler.PriorityClass) {
 // DeletePriorityClass removes a PriorityClass.
 func (l *Ledger) DeletePriorityClass(name string) { l.snapshot.DeletePriorityClass(name) }
 
+// WaitingForMissingPools counts the requests that wait for a pool which does not exist, once for each such pool.
+func (l *Ledger) WaitingForMissingPools() int { return l.snapshot.WaitingForMissingPools() }
+
 // PoolStats is how one pool stands.
 type PoolStats struct {
 	Pool *v1.SeatPool

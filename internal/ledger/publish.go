@@ -33,7 +33,8 @@ func (l *Ledger) publication(r *Request, hold *v1.Hold) Write {
 	if r.Kind == v1.KindClaim {
 		w.Status = l.answer(r, v1.PhaseGranted, hold.Seats, l.snapshot.GrantedReason(r.Request))
 	} else {
-		w.Mark = &v1.Mark{Seats: seats, Subject: hold.Subject, At: metav1.NewTime(l.now)}
+		w.Mark = &v1.Mark{Seats: seats, Subject: hold.Subject, At: metav1.NewTime(l.snapshot.GrantTime(r.Request, seats))}
+		w.Server = l.snapshot.ServerOf(seats)
 	}
 	return w
 }

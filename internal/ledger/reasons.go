@@ -66,7 +66,7 @@ func (l *Ledger) explain(p *pool, r *Request, same func(a, b scheduler.Reason) b
 	if g := l.grants[r.RequestRef]; g != nil && g.request != nil {
 		return false
 	}
-	reason := l.snapshot.Why(r.Request)
+	reason := l.snapshot.Why(r.Request).Reason()
 	if reason.Code == "" || r.FailFast && !waitsForMissingObject(r, reason) {
 		return r.FailFast
 	}

@@ -37,9 +37,9 @@ type Request struct {
 	earlyAdmission *scheduler.Admission
 }
 
-// FromPod reads a pod.
-func FromPod(pod *corev1.Pod) *Request {
-	r := &Request{Request: scheduler.FromPod(pod), Version: pod.ResourceVersion}
+// FromPod reads a pod, for a manager that goes before some other scheduling gates.
+func FromPod(pod *corev1.Pod, precede ...string) *Request {
+	r := &Request{Request: scheduler.FromPod(pod, precede...), Version: pod.ResourceVersion}
 	if pools, ok := pod.Annotations[v1.ClaimPoolsAnnotation]; ok && r.Asking {
 		r.claimPools = &pools
 	}

@@ -32,6 +32,7 @@ func (l *Ledger) Round() Plan {
 	}
 	l.fireTimers()
 	l.eachPool(l.duePools(), l.checkPool)
+	l.eachPool(l.duePools(), l.noteBusy)
 	l.schedule(l.duePools())
 	pools := l.duePools()
 	l.due = map[*pool]bool{}
@@ -102,7 +103,6 @@ func (l *Ledger) schedule(pools []*pool) {
 	var names []string
 	for _, p := range pools {
 		if !p.broken {
-			l.snapshot.SetBusy(p.name, l.full(p))
 			names = append(names, p.name)
 		}
 	}

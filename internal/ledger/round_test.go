@@ -142,8 +142,7 @@ func TestAdmissionRefusesNoPodForSeatsThatAShrinkIsAboutToFree(t *testing.T) {
 	w, elsewhere := newWorld(t), newWorld(t)
 	elsewhere.setPod("cae", "new", podSpec{Seats: map[string]int32{"solver": 1}, Fail: true})
 	refusal := func() string {
-		reason, _ := w.ledger.Refusal(scheduler.FromPod(elsewhere.pods["cae/new"]))
-		return reason.Code
+		return w.ledger.Refusal(scheduler.FromPod(elsewhere.pods["cae/new"])).Reason().Code
 	}
 	w.do("pool solver {seats: 4}", "claim cae/four {pool: solver, seats: 4}")
 	before := refusal()

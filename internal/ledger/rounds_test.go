@@ -79,6 +79,9 @@ func (w *world) writePod(pod *corev1.Pod, write ledger.Write) {
 		}
 		pod.Annotations[v1.GrantAnnotation] = string(mark)
 	}
+	if write.Server != "" {
+		pod.Annotations[v1.ServerAnnotation] = write.Server
+	}
 	if write.Reason.Code != "" {
 		pod.Annotations[v1.WaitingAnnotation] = write.Reason.String()
 	}

@@ -180,6 +180,9 @@ func lookOfClaim(status *v1.SeatClaimStatus) (l look) {
 	l.summary = string(status.Phase)
 	for _, grant := range status.Granted {
 		l.summary += fmt.Sprintf(" %s=%d", grant.Pool, grant.Seats)
+		if grant.Machine != "" {
+			l.summary += " on " + grant.Machine
+		}
 		if grant.FromAllowance > 0 {
 			l.summary += fmt.Sprintf(" (%d from allowance)", grant.FromAllowance)
 		}
@@ -200,6 +203,12 @@ func lookOfPod(pod *corev1.Pod) (l look) {
 		var mark v1.Mark
 		_ = json.Unmarshal([]byte(pod.Annotations[v1.GrantAnnotation]), &mark) // No mark reads as no seats.
 		l.summary = "running with " + scheduler.Seats(mark.Seats).String()
+		if pod.Labels[v1.GroupLabel] != "" && !mark.At.IsZero() {
+			l.summary += " since " + mark.At.UTC().Format(time.TimeOnly)
+		}
+	}
+	if server := pod.Annotations[v1.ServerAnnotation]; server != "" {
+		l.summary += " from " + server
 	}
 	if pod.DeletionTimestamp != nil {
 		l.summary += ", terminating"

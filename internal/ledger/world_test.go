@@ -112,6 +112,8 @@ type podSpec struct {
 	Seats     map[string]int32 `json:"seats"`
 	Claim     string           `json:"claim"`
 	Subject   string           `json:"subject"`
+	Group     string           `json:"group"`
+	Or        string           `json:"or"`
 	Priority  int32            `json:"priority"`
 	Fail      bool             `json:"fail"`
 	OtherGate bool             `json:"otherGate"`
@@ -129,6 +131,12 @@ func (w *world) setPod(namespace, name string, spec podSpec) {
 		}
 		if spec.Claim != "" {
 			pod.Labels[v1.ClaimLabel] = spec.Claim
+		}
+		if spec.Group != "" {
+			pod.Labels[v1.GroupLabel] = spec.Group
+		}
+		if spec.Or != "" {
+			pod.Annotations[v1.OrAnnotation] = spec.Or
 		}
 		if spec.Fail {
 			pod.Annotations[v1.WhenExhaustedAnnotation] = string(v1.WhenExhaustedFail)

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	v1 "seatgate.dev/seatgate/api/v1"
@@ -45,9 +46,12 @@ type Write struct {
 	Nonce  string
 	// Status is a claim's new status.
 	Status *v1.SeatClaimStatus
-	// Mark and ClaimPools are a pod's new annotations.
+	// Mark, Server and ClaimPools are a pod's new annotations.
 	Mark       *v1.Mark
+	Server     string
 	ClaimPools *string
+	// Denied is the condition that a pod is failed with.
+	Denied *corev1.PodCondition
 }
 
 // attempt is how the writes to one request are going, since the last that got anywhere.
@@ -127,16 +131,16 @@ func (l *Ledger) Written(w Write, err error) (newsworthy bool) {
 		r.attempt = nil
 		l.resume(r)
 	default:
-		l.failed(w, err)
+		l.retryOrGiveUp(w, err)
 	}
 	return !lostRace(err) || a.failures >= giveUpAfterConflicts
 }
 
 func lostRace(err error) bool { return apierrors.IsConflict(err) || apierrors.IsNotFound(err) }
 
-// failed deals with a write after which the view still has the same version. A refused grant is
+// retryOrGiveUp deals with a write after which the view still has the same version. A refused grant is
 // cancelled at once, to free its seats. Anything else is tried again after a pause.
-func (l *Ledger) failed(w Write, err error) {
+func (l *Ledger) retryOrGiveUp(w Write, err error) {
 	r, a := w.Request, w.Request.attempt
 	refused := a.countFailure(err)
 	a.refused, a.cancelRefused = refused && w.Purpose == Publish, refused && w.Purpose == Cancel

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	v1 "seatgate.dev/seatgate/api/v1"
@@ -29,12 +30,39 @@ type Reservation struct {
 	Seats int64
 }
 
-// Holder is a pod or a claim that holds seats of a pool.
+// Holder is a pod, a claim, a group or a machine that holds seats of a pool.
 type Holder struct {
 	v1.RequestRef
 	Seats int64
 	// Hosts are where it checks its seats out from.
 	Hosts []string
+}
+
+// CountedBy merges each host's checkouts into its largest, if the pool counts by machine and the server
+// evidently does too: it lists more than it has in use.
+func (u ServerUse) CountedBy(countBy v1.CountBy) ServerUse {
+	if countBy != v1.CountByMachine || u.listed() <= u.InUse {
+		return u
+	}
+	largestFirst, seen := slices.SortedFunc(slices.Values(u.Checkouts), func(a, b Checkout) int { return cmp.Compare(b.Seats, a.Seats) }), map[string]bool{}
+	u.Checkouts = nil
+	for _, checkout := range largestFirst {
+		if host := strings.ToLower(checkout.Host); host == "" || !seen[host] {
+			seen[host], u.Checkouts = true, append(u.Checkouts, checkout)
+		}
+	}
+	return u
+}
+
+// listed adds up the lines of checkouts and reservations.
+func (u ServerUse) listed() (seats int64) {
+	for _, checkout := range u.Checkouts {
+		seats += checkout.Seats
+	}
+	for _, reservation := range u.Reservations {
+		seats += reservation.Seats
+	}
+	return seats
 }
 
 // Report compares what a licence server said with the pool's holders.
@@ -44,22 +72,18 @@ type Holder struct {
 // desktop behind every pod that has not checked out yet.
 func (u ServerUse) Report(server v1.LicenseServer, holders []Holder, at time.Time) v1.SeatReportSpec {
 	matches := matchHosts(u.Checkouts, holders)
-	var ours, listed int64
+	var ours int64
 	for i, holder := range holders {
 		ours += min(matches[i].checkedOut, holder.Seats)
 	}
-	for _, checkout := range u.Checkouts {
-		listed += checkout.Seats
-	}
 	for _, reservation := range u.Reservations {
-		listed += reservation.Seats
 		if slices.Contains(server.ReservedFor, reservation.For) {
 			ours += reservation.Seats
 		}
 	}
 	// The lines can add up to more than the total, as when a server counts a user's checkouts
 	// once. Ours must not then cancel those of others.
-	outside := min(u.InUse, max(u.InUse, listed)-ours)
+	outside := min(u.InUse, max(u.InUse, u.listed())-ours)
 	return v1.SeatReportSpec{
 		ObservedAt: v1.NewInstant(at),
 		Issued:     reportCount(u.Issued),

@@ -62,7 +62,7 @@ func Run(ctx context.Context, config *rest.Config, o *Options) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(server.setup(mgr), setupSeats(ctx, mgr), httpapi.Setup(mgr, o.Namespace, o.HTTP)); err != nil {
+	if err := errors.Join(server.setup(mgr), setupSeats(ctx, mgr, o.PrecedeGates), httpapi.Setup(mgr, o.Namespace, o.HTTP)); err != nil {
 		return err
 	}
 	return mgr.Start(ctx)
@@ -76,7 +76,7 @@ func metricsOptions(o *Options) metricsserver.Options {
 	return options
 }
 
-func setupSeats(ctx context.Context, mgr manager.Manager) error {
+func setupSeats(ctx context.Context, mgr manager.Manager, precedeGates []string) error {
 	events, err := recorder.NewEventRecorders(ctx, mgr.GetConfig(), name)
 	if err != nil {
 		return err
@@ -84,12 +84,12 @@ func setupSeats(ctx context.Context, mgr manager.Manager) error {
 	counters := metrics.New()
 	seats, err := controller.Setup(mgr, &recorder.Recorder{
 		Log: mgr.GetLogger(), Events: events, Metrics: counters, Clock: clock.RealClock{},
-	})
+	}, precedeGates)
 	if err != nil {
 		return err
 	}
-	counters.Stats, counters.PendingCalls = seats.Stats, seats.PendingCalls
-	gate := &webhook.Gate{Refusal: seats.Refusal, ClaimPools: seats.ClaimPools, Refused: counters.Denied}
+	counters.Stats, counters.PendingCalls, counters.WaitingForMissingPools = seats.Stats, seats.PendingCalls, seats.WaitingForMissingPools
+	gate := &webhook.Gate{Seats: seats, Refused: counters.Denied, PrecedeGates: precedeGates}
 	mgr.GetWebhookServer().Register(webhook.Path, &admission.Webhook{Handler: gate})
 	return errors.Join(
 		runtimemetrics.Registry.Register(counters),

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"flag"
 	"os"
+	"strings"
 
 	"seatgate.dev/seatgate/internal/httpapi"
+	"seatgate.dev/seatgate/internal/scheduler"
 )
 
 // Options are the manager's settings. By default everything listens on loopback.
@@ -18,6 +20,7 @@ type Options struct {
 	PprofAddress    string
 	WebhookAddress  string
 	WebhookCertPath string
+	PrecedeGates    []string
 	HTTP            httpapi.Options
 }
 
@@ -31,5 +34,10 @@ func (o *Options) BindFlags(flags *flag.FlagSet) {
 	flags.StringVar(&o.PprofAddress, "pprof-bind-address", "0", "The host:port of Go's profiles, which ask for no credentials, or 0 for none.")
 	flags.StringVar(&o.WebhookAddress, "webhook-bind-address", "127.0.0.1:9443", "The host:port of the admission webhook.")
 	flags.StringVar(&o.WebhookCertPath, "webhook-cert-path", "", "A folder with the webhook's tls.crt and tls.key. Without it the manager issues and rotates its own.")
+	o.PrecedeGates = scheduler.DefaultPrecedeGates()
+	flags.Func("precede-gates", "The scheduling gates, with commas, that Seatgate does not wait for. (default "+strings.Join(o.PrecedeGates, ",")+")", func(names string) error {
+		o.PrecedeGates = strings.Fields(strings.ReplaceAll(names, ",", " "))
+		return nil
+	})
 	o.HTTP.BindFlags(flags)
 }

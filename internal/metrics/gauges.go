@@ -12,7 +12,7 @@ import (
 type gauges struct {
 	capacity, used, available, outside, waiting, stuck *prometheus.Desc
 	condition, nextExpiry, drift, byNamespace          *prometheus.Desc
-	queueDepth, pendingWrites                          *prometheus.Desc
+	queueDepth, pendingWrites, missingPools            *prometheus.Desc
 }
 
 func newGauges() gauges {
@@ -27,6 +27,7 @@ func newGauges() gauges {
 		waiting:       describe("seatgate_pool_waiting_requests", "Claims and pods that wait for seats."),
 		queueDepth:    describe("seatgate_pool_queue_depth", "Every request in the pool's queue, with pods on its claims and those that will not wait."),
 		pendingWrites: prometheus.NewDesc("seatgate_pending_writes", "API calls that rounds have asked for and that have had no answer.", nil, nil),
+		missingPools:  prometheus.NewDesc("seatgate_missing_pool_requests", "Claims and pods that wait for a pool which does not exist, once for each such pool.", nil, nil),
 		stuck:         describe("seatgate_pool_stuck_holds", "Grants that can be neither published nor cancelled."),
 		condition:     describe("seatgate_pool_condition", "1 if the pool's condition is true, else 0.", "condition"),
 		nextExpiry:    describe("seatgate_pool_next_expiry_timestamp_seconds", "When the capacity next drops. Absent if it never does."),

@@ -20,9 +20,10 @@ const (
 
 // Metrics is a Prometheus collector.
 type Metrics struct {
-	// Stats counts the pools, and PendingCalls the API calls under way. Both must be set before the first scrape.
-	Stats        func() []ledger.PoolStats
-	PendingCalls func() int
+	// Stats counts the pools, PendingCalls the API calls under way, and WaitingForMissingPools the requests
+	// that wait for a pool which does not exist. All must be set before the first scrape.
+	Stats                                func() []ledger.PoolStats
+	PendingCalls, WaitingForMissingPools func() int
 
 	grants, denials, conflicts, seatSeconds *prometheus.CounterVec
 	waits                                   *prometheus.HistogramVec
@@ -182,4 +183,5 @@ func (m *Metrics) Collect(out chan<- prometheus.Metric) {
 	}
 	m.rounds.Collect(out)
 	out <- prometheus.MustNewConstMetric(m.gauges.pendingWrites, prometheus.GaugeValue, float64(m.PendingCalls()))
+	out <- prometheus.MustNewConstMetric(m.gauges.missingPools, prometheus.GaugeValue, float64(m.WaitingForMissingPools()))
 }

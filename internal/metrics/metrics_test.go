@@ -22,7 +22,7 @@ var nine = time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC)
 func reading(pools *[]ledger.PoolStats) *metrics.Metrics {
 	m := metrics.New()
 	m.Stats = func() []ledger.PoolStats { return *pools }
-	m.PendingCalls = func() int { return 0 }
+	m.PendingCalls, m.WaitingForMissingPools = func() int { return 0 }, func() int { return 0 }
 	return m
 }
 

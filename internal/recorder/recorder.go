@@ -4,6 +4,7 @@ package recorder
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -61,6 +62,9 @@ func describe(r *ledger.Request, pool string, seats int32) []any {
 	if r.Claim != "" {
 		line = append(line, "claim", r.Claim)
 	}
+	if holder, shared := r.SharedHolder(pool); shared {
+		line = append(line, strings.ToLower(string(holder.Kind)), holder.Name)
+	}
 	return line
 }
 
@@ -79,6 +83,8 @@ func (rec *Recorder) Wrote(w ledger.Write, err error) {
 		})
 	case w.Purpose == ledger.Deny:
 		rec.denied(w)
+	case w.Reason.Code == v1.ReasonPoolNotFound: // It is most often a misspelt name, which waiting will not mend.
+		rec.emit(reference(w.Request), corev1.EventTypeWarning, w.Reason)
 	case w.Purpose == ledger.Explain && w.Request.Kind == v1.KindPod:
 		rec.emit(reference(w.Request), corev1.EventTypeNormal, w.Reason)
 	}

@@ -24,53 +24,72 @@ type Admission struct {
 type holderKey struct {
 	v1.RequestRef
 	subject string
+	// of tells apart the holders of one name: it is a group's choices, or a machine's pool.
+	of string
 }
 
 func (k holderKey) owner() Owner { return Owner{k.Namespace, k.subject} }
 
-// A holder is what is counted once: a pod with seats of its own, or a claim's name with the pods on
-// it. So the seats stay counted when a claim goes before its pods, and are not paid twice if it returns.
+func (r *Request) ownKey() holderKey { return r.claimKey(r.Subject) }
+
+func (r *Request) claimKey(subject string) holderKey {
+	return holderKey{RequestRef: r.ClaimRef(), subject: subject}
+}
+
+// A holder is what is counted once: a pod, a group of pods, a machine, or a claim's name with the pods on it.
+// So a claim's seats stay counted when it goes before its pods, and are not paid twice if it returns.
 type holder struct {
-	key        holderKey
-	admissions []*Admission
-	marks      map[string]*markGroup
-	// longRunning is how many of its pods are restarted or replaced whenever they end.
+	key    holderKey
+	shares []equalShares
+	// marks are the pods on a claim, and longRunning is how many of them are replaced whenever they end.
+	marks       map[string]*markSet
 	longRunning int64
 
 	// use is what it is charged in each countMode.
 	use [countModes]Seats
-	// paid is the seats on record for it, which a grant need not take from the pool again.
-	paid Seats
+	credit
 }
 
-func (s *Snapshot) holderOf(r *Request, subject string) *holder {
-	key := holderKey{r.ClaimRef(), subject}
+// credit is what a holder means to a request that would be counted under it.
+type credit struct {
+	// paid is the seats on record for it, which a grant need not take from the pool again.
+	paid Seats
+	// paying is true while a grant in flight would add to those.
+	paying, standing bool
+	run              run
+}
+
+func (c *credit) sameAsks(other *credit) bool {
+	return slices.Equal(c.paid, other.paid) && c.paying == other.paying && c.standing == other.standing && c.run.choice == other.run.choice
+}
+
+func (s *Snapshot) holder(key holderKey) *holder {
 	if s.holders[key] == nil {
-		s.holders[key] = &holder{key: key}
+		s.holders[key] = &holder{key: key, credit: credit{run: noRun}}
 	}
 	return s.holders[key]
 }
 
-// count adds a request to its holder, or with a sign of -1 takes it out.
+// count adds a request to its holders, or with a sign of -1 takes it out.
 func (s *Snapshot) count(r *Request, sign int64) {
-	if r == nil || r.Kind == v1.KindPod && !r.Running {
+	if r == nil {
 		return
 	}
-	if r.Claim != "" && len(r.Has) == 0 {
+	s.indexMember(r, sign > 0)
+	switch {
+	case r.Kind == v1.KindPod && !r.Running:
+	case r.Claim == "":
+		s.countShares(r, r.grants(), false, sign)
+	case len(r.Has) == 0:
 		s.unmarked.set(r.ClaimRef(), r, sign > 0)
 		if claim := s.requests[r.ClaimRef()]; claim != nil {
-			s.recharge(s.holderOf(claim, claim.Subject))
+			s.recharge(s.holder(claim.ownKey()))
 		}
-		return
-	}
-	h := s.holderOf(r, r.Subject)
-	if r.Claim != "" {
+	default:
+		h := s.holder(r.ownKey())
 		h.countRunning(r, sign)
+		s.recharge(h)
 	}
-	if r.longRunning {
-		h.longRunning += sign
-	}
-	s.recharge(h)
 }
 
 // Assume counts an admission as if it had been granted, and takes its request out of the queue.
@@ -91,18 +110,12 @@ func (s *Snapshot) Forget(a *Admission) {
 }
 
 func (s *Snapshot) countAdmission(a *Admission, sign int64) {
-	h := s.holderOf(a.Request, a.Subject)
-	switch {
-	case a.Request.Claim != "":
-		h.countAdmitted(SeatsOf(a.Seats), sign)
-	case sign > 0:
-		h.admissions = append(h.admissions, a)
-	default:
-		h.admissions = slices.DeleteFunc(h.admissions, func(other *Admission) bool { return other == a })
+	if a.Request.Claim == "" {
+		s.countShares(a.Request, a.Seats, true, sign)
+		return
 	}
-	if a.Request.longRunning {
-		h.longRunning += sign
-	}
+	h := s.holder(a.Request.claimKey(a.Subject))
+	h.countAdmitted(a, sign)
 	s.recharge(h)
 }
 
@@ -114,34 +127,29 @@ func (s *Snapshot) requestOf(h *holder) *Request {
 	return nil
 }
 
-// recharge charges the pools with what a holder uses now. A claim's status counts only in the pools of
-// its spec: any other came from a bad restore, and was never granted.
+// recharge charges the pools with what a holder uses now.
 func (s *Snapshot) recharge(h *holder) {
-	r, paid := s.requestOf(h), s.usedByPods(h, withoutAssumed)
+	r, byPods := s.requestOf(h), s.usedByPods(h, withoutAssumed)
+	was, assumed := h.credit, h.largest(func(sh share) bool { return sh.assumed })
+	h.paid, h.standing, h.run = byPods.Union(h.largest(share.paid)), s.standing(h, r), h.firstRun()
+	h.paying = assumed.Exceeds(h.paid)
+
 	var use [countModes]Seats
-	if r != nil {
-		paid = paid.Union(r.Has.within(r.Wants))
-	}
-	use[withoutAssumed] = paid
+	use[withoutAssumed] = h.paid.Union(h.largest(func(sh share) bool { return !sh.assumed }))
 	if r != nil && len(s.unmarked[r.RequestRef]) > 0 {
-		use[withoutAssumed] = paid.Union(r.Wants) // Until it is marked, a pod may be using all of that.
+		use[withoutAssumed] = use[withoutAssumed].Union(r.Wants) // Until it is marked, a pod may be using all of that.
 	}
-	use[withAssumed] = use[withoutAssumed].Union(s.usedByPods(h, withAssumed))
-	for _, a := range h.admissions {
-		use[withAssumed] = use[withAssumed].Union(SeatsOf(a.Seats))
-	}
-	if s.standing(h, r) {
+	use[withAssumed] = use[withoutAssumed].Union(s.usedByPods(h, withAssumed)).Union(assumed)
+	if h.standing {
 		use[standingOnly] = use[withAssumed]
 	}
 	s.charge(h, use)
-	repaid := !slices.Equal(h.paid, paid)
-	h.paid = paid
 	if len(use[withAssumed]) == 0 && h.longRunning == 0 {
 		delete(s.holders, h.key)
 		s.holderTimers.Remove(h)
 	}
-	if repaid && r != nil && r.place != nil {
-		s.requeue(r)
+	if !was.sameAsks(&h.credit) {
+		s.updateAsks(h)
 	}
 }
 
@@ -150,13 +158,11 @@ func (s *Snapshot) recharge(h *holder) {
 func (s *Snapshot) standing(h *holder, r *Request) bool {
 	s.holderTimers.Remove(h)
 	switch {
-	case r == nil || r.Kind == v1.KindPod:
-		return h.longRunning > 0
-	case r.Growing():
+	case slices.ContainsFunc(h.shares, func(sh equalShares) bool { return sh.standing }):
 		return true
-	case r.leased:
+	case r != nil && r.leased:
 		return false
-	case h.longRunning > 0 || r.GrantedAt.IsZero():
+	case h.longRunning > 0 || r == nil || r.Kind == v1.KindPod || r.GrantedAt.IsZero():
 		return h.longRunning > 0
 	}
 	from := r.GrantedAt.Round(0).Add(standingAge)

@@ -42,13 +42,13 @@ func (s *Snapshot) Queue(pool string) []*Request {
 	return queue
 }
 
-// Holder is what a pool's seats are counted under: a pod with seats of its own, or a claim's name
-// together with the pods that run on it.
+// Holder is what a pool's seats are counted under: a pod, a group, a machine, or a claim's name.
 type Holder struct {
 	v1.RequestRef
 	Subject string
 	Seats   int64
-	Pods    []*Request
+	// Members are the claims and pods that use those seats, in no order.
+	Members []*Request
 }
 
 // Holders returns a pool's holders, in no order. Their seats add up to its use.
@@ -57,21 +57,40 @@ func (s *Snapshot) Holders(pool string) (holders []Holder) {
 		return nil
 	}
 	for h := range s.pools[pool].holders {
-		holder := Holder{RequestRef: h.key.RequestRef, Subject: h.key.subject, Seats: int64(h.use[withoutAssumed].In(pool))}
-		if s.requestOf(h) != nil {
-			holder.Pods = slices.Collect(maps.Keys(s.unmarked[h.key.RequestRef]))
-		}
-		for _, g := range h.marks {
-			g.running.Ascend(func(pod *Request) bool {
-				holder.Pods = append(holder.Pods, pod)
-				return true
-			})
-		}
-		if holder.Seats > 0 {
-			holders = append(holders, holder)
+		if seats := h.use[withoutAssumed].In(pool); seats > 0 {
+			holders = append(holders, Holder{h.key.RequestRef, h.key.subject, int64(seats), s.membersOf(h, pool)})
 		}
 	}
 	return holders
+}
+
+func (s *Snapshot) membersOf(h *holder, pool string) (members []*Request) {
+	if r := s.requestOf(h); r != nil {
+		members = slices.AppendSeq([]*Request{r}, maps.Keys(s.unmarked[r.RequestRef]))
+	}
+	for _, set := range h.marks {
+		set.running.Ascend(func(pod *Request) bool {
+			members = append(members, pod)
+			return true
+		})
+	}
+	for r := range s.members[h.key.RequestRef] {
+		if r.Has.In(pool) > 0 && s.keyIn(r, pool) == h.key {
+			members = append(members, r)
+		}
+	}
+	return members
+}
+
+// WaitingForMissingPools counts the requests that wait, once for each pool that they name and that does
+// not exist.
+func (s *Snapshot) WaitingForMissingPools() (requests int) {
+	for _, p := range s.pools {
+		if !p.exists() && p.name != "" {
+			requests += p.waiters.Len()
+		}
+	}
+	return requests
 }
 
 // Summary is how a pool stands, leaving out the grants in flight.

@@ -61,7 +61,7 @@ func (d *demand) steps(v countMode) []step {
 	for _, s := range [...]scope{d.subject(), d.namespace()} {
 		for _, n := range d.needs {
 			if room, limited := n.pool.limitStep(s, v); limited && n.seats > 0 {
-				room.need = d.needIn(n, v)
+				room.need = n.in(v)
 				steps = append(steps, room)
 			}
 		}
@@ -69,16 +69,16 @@ func (d *demand) steps(v countMode) []step {
 	for _, n := range d.needs {
 		if n.seats > 0 {
 			seats := n.pool.seatsStep(d.Owner, v)
-			seats.need = d.needIn(n, v)
+			seats.need = n.in(v)
 			steps = append(steps, seats)
 		}
 	}
 	return steps
 }
 
-// needIn returns the new seats that a need takes. If the mode does not count its holder, that is its total.
-func (d *demand) needIn(n need, v countMode) int64 {
-	if len(d.holder.use[v]) == 0 {
+// in returns the new seats that a need takes. If the mode does not count its holder, that is its total.
+func (n need) in(v countMode) int64 {
+	if v == standingOnly && !n.standing {
 		return n.total
 	}
 	return n.seats
@@ -143,6 +143,23 @@ func (st *step) allowanceLeft(r *Request) (seats int64) {
 		seats += st.leftFor(r, from)
 	}
 	return seats
+}
+
+func (st *step) shortFor(r *Request) bool { return st.need > st.roomFor(r) }
+
+// shortAfterPostponed reports whether r would be short if the postponed admissions had their seats.
+func (st *step) shortAfterPostponed(r *Request) bool {
+	return st.need > st.roomFor(r)-st.pool.postponed
+}
+
+// firstThat returns the first of some steps that passes a test for r, or nil.
+func firstThat(steps []step, test func(*step, *Request) bool, r *Request) *step {
+	for i := range steps {
+		if test(&steps[i], r) {
+			return &steps[i]
+		}
+	}
+	return nil
 }
 
 // closedTo reports whether earlier requests keep all that the step could ever give to r.

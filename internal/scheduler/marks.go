@@ -10,15 +10,15 @@ import (
 	v1 "seatgate.dev/seatgate/api/v1"
 )
 
-// A markGroup is the pods of one claim that have the same mark.
-type markGroup struct {
+// A markSet is the pods of one claim that have the same mark.
+type markSet struct {
 	mark    Seats
 	running *btree.BTreeG[*Request]
 	// admitted is how many more have a grant in flight.
 	admitted int64
 }
 
-func (g *markGroup) pods(v countMode) int64 {
+func (g *markSet) pods(v countMode) int64 {
 	if v == withoutAssumed {
 		return int64(g.running.Len())
 	}
@@ -26,7 +26,7 @@ func (g *markGroup) pods(v countMode) int64 {
 }
 
 func (h *holder) countRunning(pod *Request, sign int64) {
-	h.editGroup(pod.Has, func(g *markGroup) {
+	h.editMarkSet(pod, pod.Has, sign, func(g *markSet) {
 		if sign > 0 {
 			g.running.ReplaceOrInsert(pod)
 		} else if present, _ := g.running.Get(pod); present == pod { // Its next version may be there already.
@@ -35,17 +35,20 @@ func (h *holder) countRunning(pod *Request, sign int64) {
 	})
 }
 
-func (h *holder) countAdmitted(mark Seats, sign int64) {
-	h.editGroup(mark, func(g *markGroup) { g.admitted += sign })
+func (h *holder) countAdmitted(a *Admission, sign int64) {
+	h.editMarkSet(a.Request, SeatsOf(a.Seats), sign, func(g *markSet) { g.admitted += sign })
 }
 
-func (h *holder) editGroup(mark Seats, edit func(*markGroup)) {
+func (h *holder) editMarkSet(pod *Request, mark Seats, sign int64, edit func(*markSet)) {
+	if pod.longRunning {
+		h.longRunning += sign
+	}
 	if h.marks == nil {
-		h.marks = map[string]*markGroup{}
+		h.marks = map[string]*markSet{}
 	}
 	key := mark.String()
 	if h.marks[key] == nil {
-		h.marks[key] = &markGroup{mark: mark, running: btree.NewG(btreeDegree, before)}
+		h.marks[key] = &markSet{mark: mark, running: btree.NewG(btreeDegree, before)}
 	}
 	edit(h.marks[key])
 	if h.marks[key].pods(withAssumed) == 0 {

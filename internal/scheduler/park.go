@@ -119,7 +119,7 @@ func (s *Snapshot) reconsiderPool(p *pool) {
 	for l := range p.lanes {
 		s.reconsider(&l.node)
 		for owner := range l.owners {
-			if l.hasLimitsInTwoPools() { // Its owners' other lanes may have been parked before it had.
+			if l.linksLimits() { // Its owners' other lanes may have been parked before it had.
 				s.wakeOwner(owner.Owner, l.pools...)
 			}
 		}
@@ -153,20 +153,22 @@ func (p *pass) parkOwner(c *class, st *step) bool {
 	return n.parked
 }
 
-// linksLimits reports whether any request for a pool is under the limits of two pools.
+// linksLimits reports whether any of a pool's lanes does.
 func (p *pass) linksLimits(pool *pool) bool {
 	if _, known := p.linked[pool]; !known {
 		p.linked[pool] = false
 		for l := range pool.lanes {
-			p.linked[pool] = p.linked[pool] || l.hasLimitsInTwoPools()
+			p.linked[pool] = p.linked[pool] || l.linksLimits()
 		}
 	}
 	return p.linked[pool]
 }
 
-func (l *lane) hasLimitsInTwoPools() bool {
+// linksLimits reports whether what a lane's requests keep in one pool depends on who waits under a limit
+// in another: they are under the limits of two pools, or have alternatives.
+func (l *lane) linksLimits() bool {
 	first := slices.IndexFunc(l.pools, (*pool).hasLimits)
-	return slices.ContainsFunc(l.pools[first+1:], (*pool).hasLimits)
+	return first >= 0 && l.hasAlternatives() || slices.ContainsFunc(l.pools[first+1:], (*pool).hasLimits)
 }
 
 func (p *pool) hasLimits() bool { return p.exists() && len(p.rules.limits) > 0 }

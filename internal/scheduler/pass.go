@@ -74,6 +74,7 @@ func (p *pass) include(first *pool) {
 // run decides on the first request that is not hidden, until there is none. Each decision admits that
 // request, or hides a node that has it.
 func (p *pass) run(yield func(Outcome) bool) bool {
+	p.outdated = map[*Request]bool{}
 	defer p.finish()
 	for _, l := range p.lanes {
 		p.screen(l)
@@ -81,21 +82,29 @@ func (p *pass) run(yield func(Outcome) bool) bool {
 	}
 	for r := p.root.first; r != nil; r = p.root.first {
 		c := r.place.leaf.parent.class
-		if admission := p.decide(c, r); admission != nil {
-			if !yield(Outcome{Request: r, Admission: admission}) {
-				return false
-			}
-			if r == c.first {
-				p.postpone(c.lane)
-			}
-			for _, pool := range c.lane.pools {
-				pool.moveKept(r)
-			}
+		if p.outdated[r] {
+			p.dequeue(r)
+		} else if admission := p.decide(c, r); admission != nil && !p.offer(c, admission, yield) {
+			return false
 		}
 		c.promoteOwners()
 		if !c.lane.hidden {
 			c.lane.promote()
 		}
+	}
+	return true
+}
+
+// offer yields an admission, and postpones its lane if the caller does not take it.
+func (p *pass) offer(c *class, a *Admission, yield func(Outcome) bool) bool {
+	if !yield(Outcome{Request: a.Request, Admission: a}) {
+		return false
+	}
+	if a.Request == c.first {
+		p.postpone(c.lane)
+	}
+	for _, grant := range a.Seats {
+		p.pool(grant.Pool).moveKept(a.Request)
 	}
 	return true
 }
@@ -107,10 +116,10 @@ func (p *pass) screen(l *lane) {
 		if c.hidden {
 			continue
 		}
-		if d, o := p.evaluate(&c.ask, withAssumed); o.code != "" {
+		if choices := p.possibleChoices(c); len(choices) == 0 {
 			c.park()
-		} else {
-			p.moveToWaitlist(c, d, d.steps(withAssumed))
+		} else if !l.hasAlternatives() {
+			p.moveToWaitlist(c, choices[0], choices[0].steps(withAssumed))
 		}
 		c.promoteOwners()
 	}
@@ -119,105 +128,30 @@ func (p *pass) screen(l *lane) {
 	}
 }
 
-// decide returns the admission of r, the first of its class, if it fits beside what earlier requests
+// decide returns the admission of r, the first of its class, if a choice fits beside what earlier requests
 // keep. Otherwise r waits, or is postponed if that depends on an earlier admission that was postponed.
 func (p *pass) decide(c *class, r *Request) *Admission {
 	if slices.ContainsFunc(c.lane.pools, (*pool).stillPostponed) {
 		p.postpone(c.lane)
 		return nil
 	}
-	d, o := p.evaluate(&c.ask, withAssumed)
-	if o.code != "" {
-		c.lane.unexplained[c] = true
-		c.park()
-		return nil
+	choices := p.possibleChoices(c)
+	for _, d := range choices {
+		switch steps := d.steps(withAssumed); {
+		case firstThat(steps, (*step).shortFor, r) != nil:
+		case firstThat(steps, (*step).shortAfterPostponed, r) != nil:
+			p.postpone(c.lane)
+			return nil
+		default:
+			return p.admit(r, d)
+		}
 	}
-	steps := d.steps(withAssumed)
-	short := func(st step) bool { return st.need > st.roomFor(r) }
-	shortAfterPostponed := func(st step) bool { return st.need > st.roomFor(r)-st.pool.postponed }
-	switch {
-	case slices.ContainsFunc(steps, short):
-		p.wait(c, d, steps, slices.IndexFunc(steps, shortAfterPostponed))
-	case slices.ContainsFunc(steps, shortAfterPostponed):
-		p.postpone(c.lane)
-	default:
-		return d.admit(r)
-	}
+	p.wait(c, choices)
 	return nil
 }
 
-// wait decides what a class that is short keeps: the steps up to stop, which is the first that it is
-// short of once the postponed admissions have had their seats.
-func (p *pass) wait(c *class, d *demand, steps []step, stop int) {
-	r := c.first
-	if i := slices.IndexFunc(steps, func(st step) bool { return st.closedTo(r) }); i >= 0 {
-		p.skip(c.sharing(&steps[i])) // It is not next there, so its other pools would idle for nothing.
-		return
-	}
-	if c.ask.failFast {
-		p.skip(&c.node)
-		return
-	}
-	if i := slices.IndexFunc(steps, func(st step) bool { return !st.pool.rules.ordered() && st.room() == 0 }); i >= 0 {
-		p.hideAllAt(c, &steps[i]) // No size fits, so a waitlist would only move them one by one.
-		return
-	}
-	if p.moveToWaitlist(c, d, steps) {
-		return
-	}
-	if steps[stop].need <= steps[stop].roomFor(r) {
-		p.postpone(c.lane) // How far it gets depends on the postponed admissions.
-		return
-	}
-	for i := range steps[:stop+1] {
-		steps[i].keep(r, i == stop)
-	}
-	p.hideAllAt(c, &steps[stop])
-}
-
-// hideAllAt hides the requests in c's lane that must pass a step which has nothing left for them.
-func (p *pass) hideAllAt(c *class, st *step) {
-	if !p.parkOwner(c, st) {
-		p.skip(c.sharing(st))
-	}
-}
-
-// notWorthKeeping returns a step for which a request may keep nothing: one that it is short of in a
-// Backfill pool, or would be short of even if only the standing holders stayed.
-func (d *demand) notWorthKeeping(steps []step) (step, bool) {
-	for i, standing := range d.steps(standingOnly) {
-		if st := steps[i]; !st.pool.rules.ordered() && st.need > st.room() {
-			return st, true
-		}
-		if standing.need > standing.room() {
-			return standing, true
-		}
-	}
-	return step{}, false
-}
-
-// moveToWaitlist puts a class on a waitlist if it is not worth keeping anything for, and reports whether it did.
-func (p *pass) moveToWaitlist(c *class, d *demand, steps []step) bool {
-	st, found := d.notWorthKeeping(steps)
-	if !found || c.ask.failFast {
-		return false
-	}
-	var needs sizes
-	for _, n := range d.needs {
-		needs[slices.Index(c.lane.pools, n.pool)] = n.seats
-	}
-	c.lane.unexplained[c] = true
-	p.toWaitlist = append(p.toWaitlist, newEntry(c, c.sharing(&st), needs))
-	c.setHidden(true)
-	return true
-}
-
-// sharing returns the node of all the requests in c's lane that must pass the same step.
-func (c *class) sharing(st *step) *node {
-	if owner, limited := st.limit(); limited {
-		return c.lane.owners[owner]
-	}
-	return &c.lane.node
+func (p *pass) possibleChoices(c *class) []*demand {
+	return slices.DeleteFunc(p.evaluate(&c.ask, withAssumed), func(d *demand) bool { return !d.possible() })
 }
 
 func (p *pass) skip(n *node) {
@@ -245,6 +179,9 @@ func (p *pass) finish() {
 		entry.class.listed, entry.on.tooLarge = entry, entry.on.tooLarge.with(entry)
 		entry.class.countWaitlisted(1)
 	}
+	outdated := slices.Collect(maps.Keys(p.outdated))
+	p.outdated = nil
+	p.requeue(outdated...)
 	for pool, was := range p.pools {
 		pool.scheduled = false
 		if was.postponed != pool.postponed || !maps.EqualFunc(was.kept, pool.kept, slices.Equal) {
@@ -262,7 +199,7 @@ func (l *lane) setAside() bool {
 // tokens. A pass on the token pool thus leaves out those that are full.
 func (l *lane) blockedBySmallerPool(p *pool) bool {
 	for _, other := range l.pools {
-		if !other.exists() || other.hasLimits() || l.key.claim != "" || l.key.holder != "" || len(l.unexplained) > 0 {
+		if !other.exists() || other.hasLimits() || !l.needsEveryPool() || len(l.unexplained) > 0 {
 			return false
 		}
 	}

@@ -57,9 +57,20 @@ func (s *Snapshot) pool(name string) *pool {
 	return s.pools[name]
 }
 
+func (s *Snapshot) poolsNamed(names []string) []*pool {
+	pools := make([]*pool, len(names))
+	for i, name := range names {
+		pools[i] = s.pool(name)
+	}
+	return pools
+}
+
 func (p *pool) exists() bool {
 	return p != nil && p.object != nil
 }
+
+// selects reports whether a pool is closed to some namespaces.
+func (p *pool) selects() bool { return p.exists() && !p.rules.selector.Empty() }
 
 func (p *pool) unused() bool {
 	return p.object == nil && p.report == nil && len(p.holders)+p.waiters.Len()+p.claimPods.Len() == 0
@@ -79,6 +90,16 @@ func (s *Snapshot) Pool(name string) *v1.SeatPool {
 		return p.object
 	}
 	return nil
+}
+
+// ServerOf returns the first address of a licence server among the pools of some seats.
+func (s *Snapshot) ServerOf(seats Seats) string {
+	for _, part := range seats {
+		if p := s.pools[part.Pool]; p.exists() && p.rules.Server != nil && p.rules.Server.Address != "" {
+			return p.rules.Server.Address
+		}
+	}
+	return ""
 }
 
 // PoolNames returns the names of the SeatPools, sorted.
@@ -112,8 +133,10 @@ func (s *Snapshot) setRules(p *pool, r *rules) {
 	old := p.rules
 	p.rules = r
 	replaced := old == nil || r == nil
-	if replaced || !maps.Equal(old.allowances, r.allowances) || !maps.Equal(old.limits, r.limits) {
+	if replaced || !maps.Equal(old.allowances, r.allowances) || !maps.Equal(old.limits, r.limits) || old.CountBy != r.CountBy {
 		p.rebuildUsage()
+		s.regroupMachines(p)
+		s.requeue(slices.Collect(s.Waiters(p.name))...) // Their lanes and holders rest on these.
 	}
 	if replaced || old.PodsPerSeat != r.PodsPerSeat {
 		for _, h := range slices.Collect(maps.Keys(p.holders)) {
@@ -123,17 +146,13 @@ func (s *Snapshot) setRules(p *pool, r *rules) {
 			}
 		}
 	}
-	if replaced || !maps.Equal(old.allowances, r.allowances) {
-		s.requeue(slices.Collect(s.Waiters(p.name))...) // A lane is for the owners of one allowance.
-	}
 	s.updateCapacity(p)
 	s.reconsiderPool(p)
 }
 
 func (s *Snapshot) updateCapacity(p *pool) {
 	old := p.capacity
-	s.evaluating = p.name
-	p.capacity = (capacity{})
+	s.evaluating, p.capacity = p.name, capacity{}
 	if p.exists() {
 		p.capacity = p.rules.capacityAt(s.now, p.report)
 	}

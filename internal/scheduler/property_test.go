@@ -73,8 +73,8 @@ func (l life) describe(s *scheduler.Snapshot, grants []*scheduler.Admission) (li
 	}
 	for _, ref := range l.requests() {
 		if r := s.Request(ref); r.Asking && !admitted[ref] {
-			reason := s.Why(r)
-			if reason.Code == "" {
+			reason := s.Why(r).Reason()
+			if reason.Code == "" && !slices.ContainsFunc(grants, l.mayShareWith(ref)) {
 				l.t.Fatalf("%s fits, and was not admitted", ref)
 			}
 			lines = append(lines, fmt.Sprint(ref, " waits: ", reason))
@@ -85,6 +85,19 @@ func (l life) describe(s *scheduler.Snapshot, grants []*scheduler.Admission) (li
 		lines = append(lines, fmt.Sprint(name, status.Used, status.Available, status.Waiting, status.Conditions[2].Message, s.Summarize(name).Allowances))
 	}
 	return lines
+}
+
+// mayShareWith matches a grant that a request may have to see published before it is decided.
+func (l life) mayShareWith(ref v1.RequestRef) func(*scheduler.Admission) bool {
+	sharedName := func(ref v1.RequestRef) string {
+		if claim := l.claims[ref]; claim != nil {
+			return claim.Spec.Machine
+		}
+		return l.pods[ref].Labels[v1.GroupLabel]
+	}
+	return func(g *scheduler.Admission) bool {
+		return sharedName(ref) != "" && sharedName(ref) == sharedName(g.Request.RequestRef)
+	}
 }
 
 // A life is a cluster that random things happen to. It has few names, so that they often meet.
@@ -125,6 +138,7 @@ func (l life) happen() {
 	l.SetTime(l.now)
 	changes := []func(){
 		l.askByPod, l.end, l.askByPod, l.askByClaim, l.askByPod, l.end, l.runOnClaim, l.askByPod, l.terminate, l.setClass,
+		l.askAsBefore, l.askAsBefore, l.askForMachine, l.askForMachine,
 		func() { l.setPool(l.anyPool(), l.anySpec()) },
 		func() { l.report(l.anyPool()) },
 		func() { l.label(l.anyOwner().Namespace) },
@@ -156,6 +170,7 @@ func (l life) anySpec() v1.SeatPoolSpec {
 	spec := v1.SeatPoolSpec{
 		Seats: pick[int32](l, "seats", 6, 4, 10, 8, 2), PodsPerSeat: l.count("podsPerSeat", 1, 2),
 		Queueing: pick(l, "queueing", v1.QueueingOrdered, v1.QueueingOrdered, v1.QueueingBackfill),
+		CountBy:  pick(l, "countBy", v1.CountByRequest, v1.CountByMachine),
 		Mode:     pick(l, "mode", append(slices.Repeat([]v1.Mode{v1.ModeEnforce}, 12), v1.ModeObserve, v1.ModePaused)...),
 	}
 	for _, who := range [][2]string{{"east", ""}, {"east", "mesh"}, {"west", "solve"}} {
@@ -199,7 +214,26 @@ func (l life) askByPod() {
 	for range l.count("pools", 1, 2) {
 		seats[l.anyPool()] = int(l.count("seats", 1, 3))
 	}
-	l.submit(l.newPod(l.anyOwner(), seats))
+	pod := l.newPod(l.anyOwner(), seats)
+	if l.sometimes("alternatives", 3) {
+		pod.Annotations[v1.OrAnnotation] = pick(l, "or", "a=2", "b=1", "c=3", "a=1,c=2", "b=2; c=1", "c=1; a=3; b=4")
+	}
+	if l.sometimes("group", 3) {
+		pod.Labels[v1.GroupLabel] = pick(l, "group", "g1", "g2")
+	}
+	l.submit(pod)
+}
+
+// askAsBefore makes another pod from the template of one that exists.
+func (l life) askAsBefore() {
+	if refs := l.requests(); len(refs) > 0 {
+		if model := l.pods[pick(l, "request", refs...)]; model != nil {
+			pod := l.newPod(scheduler.Owner{Namespace: model.Namespace}, nil)
+			pod.Labels, pod.Annotations = model.Labels, maps.Clone(model.Annotations)
+			delete(pod.Annotations, v1.GrantAnnotation)
+			l.submit(pod)
+		}
+	}
 }
 
 func (l life) runOnClaim() {
@@ -208,9 +242,19 @@ func (l life) runOnClaim() {
 	l.submit(pod)
 }
 
-// askByClaim makes a claim, or resizes the one of that name.
-func (l life) askByClaim() {
-	owner, name := l.anyOwner(), pick(l, "claim", "c1", "c2")
+func (l life) askByClaim() { l.setClaim(l.anyClaim("c1", "c2")) }
+
+func (l life) askForMachine() {
+	claim := l.anyClaim("m1", "m2", "m3", "m4", "c1")
+	if claim.Spec.Machine == "" {
+		claim.Spec.LeaseDuration, claim.Spec.Machine = "1m", pick(l, "machine", "ws1", "ws1", "ws2")
+	}
+	l.setClaim(claim)
+}
+
+// anyClaim makes a claim, or resizes the one of that name.
+func (l life) anyClaim(names ...string) *v1.SeatClaim {
+	owner, name := l.anyOwner(), pick(l, "claim", names...)
 	claim := l.claims[v1.RequestRef{Kind: v1.KindClaim, Namespace: owner.Namespace, Name: name}].DeepCopy()
 	if claim == nil {
 		claim = &v1.SeatClaim{ObjectMeta: l.meta(owner.Namespace, name)}
@@ -220,7 +264,7 @@ func (l life) askByClaim() {
 		}
 	}
 	claim.Spec.Seats = l.count("seats", 1, 4)
-	l.setClaim(claim)
+	return claim
 }
 
 func (l life) end() {

@@ -38,9 +38,20 @@ type laneKey struct {
 	pools [v1.MaxPoolsPerRequest]string
 	// owner is as much of the owner as its allowances tell apart.
 	owner Owner
-	// A claim that has paid for some seats may need none of a pool, and its pods never do. So each
-	// of the two has a lane of its own.
-	claim, holder string
+	// claim is the claim that its pods run on.
+	claim string
+	// covered is true for each pool in which they need no new seat.
+	covered [v1.MaxPoolsPerRequest]bool
+	// alternatives are the amounts of requests that have several choices. Which of those a request waits
+	// for depends on them.
+	alternatives amounts
+}
+
+func (l *lane) hasAlternatives() bool { return l.key.alternatives.choiceCount > 0 }
+
+// needsEveryPool reports whether each of a lane's requests needs new seats in each of its pools.
+func (l *lane) needsEveryPool() bool {
+	return !l.hasAlternatives() && !slices.Contains(l.key.covered[:], true)
 }
 
 // A class is the requests that have the same ask. Once its first has to wait, so do the rest.
@@ -55,6 +66,7 @@ type class struct {
 
 // A place is where a request is in the queue.
 type place struct {
+	// pools are all that it names. Its lane has fewer, if its group has made its choice.
 	pools []*pool
 	// leaf has no parent while the request is suspended.
 	leaf node
@@ -87,13 +99,13 @@ func (s *Snapshot) enqueue(r *Request) {
 		r.Priority = s.priorityOf(r.priorityClass)
 	}
 	a := s.askOf(r)
-	r.place = &place{leaf: node{first: r}}
-	for i, part := range a.seats[:a.pools] {
-		r.place.pools, r.place.leaf.wanted[i] = append(r.place.pools, s.pool(part.Pool)), int64(part.Seats)
+	r.place = &place{pools: s.poolsNamed(s.PoolsOf(r)), leaf: node{first: r}}
+	for i := range a.poolCount {
+		r.place.leaf.wanted[i] = int64(a.mostNew(i))
 	}
 	s.indexInPools(r, true)
 	if !r.suspended {
-		c := s.classOf(&a, r.place.pools)
+		c := s.classOf(&a)
 		s.leaveWaitlist(c)
 		c.add(&r.place.leaf)
 	}
@@ -145,11 +157,11 @@ func (s *Snapshot) leaveWaitlist(c *class) {
 	s.rouse(c.lane)
 }
 
-func (s *Snapshot) classOf(a *ask, pools []*pool) *class {
+func (s *Snapshot) classOf(a *ask) *class {
 	if c := s.queue.classes[*a]; c != nil {
 		return c
 	}
-	l := s.laneOf(a, pools)
+	l := s.laneOf(a)
 	c := &class{ask: *a}
 	c.lane, c.class = l, c
 	s.queue.classes[*a], l.unscreened[c], l.unexplained[c] = c, true, true
@@ -164,23 +176,29 @@ func (s *Snapshot) classOf(a *ask, pools []*pool) *class {
 		parent = l.owners[owner]
 	}
 	parent.add(&c.node)
-	s.wakeOwner(a.Owner, pools...)
+	s.wakeOwner(a.Owner, l.pools...)
 	return c
 }
 
-func (s *Snapshot) laneOf(a *ask, pools []*pool) *lane {
-	key := laneKey{claim: a.claim, holder: a.holder}
+func laneKeyOf(a *ask, pools []*pool) laneKey {
+	key := laneKey{pools: a.pools, claim: a.claim}
 	for i, p := range pools {
-		key.pools[i] = p.name
-		if p.exists() && p.rules.allowances[a.subject()] > 0 {
+		key.covered[i] = a.mostNew(i) == 0
+		if a.claim != "" || p.exists() && p.rules.allowances[a.subject()] > 0 {
 			key.owner = a.Owner
 		} else if p.exists() && p.rules.allowances[a.namespace()] > 0 {
 			key.owner.Namespace = a.Namespace
 		}
 	}
-	if a.claim != "" || a.holder != "" {
-		key.owner = a.Owner
+	if a.choiceCount > 1 {
+		key.alternatives = a.amounts
 	}
+	return key
+}
+
+func (s *Snapshot) laneOf(a *ask) *lane {
+	pools := s.poolsNamed(a.pools[:a.poolCount])
+	key := laneKeyOf(a, pools)
 	if s.queue.lanes[key] == nil {
 		l := &lane{key: key, pools: pools, owners: map[scope]*node{}, unscreened: map[*class]bool{}, unexplained: map[*class]bool{}}
 		l.lane, s.queue.lanes[key] = l, l

@@ -43,11 +43,8 @@ func (o obstacle) poolName() string {
 	return o.pool.name
 }
 
-func (o obstacle) explain(a *ask) Reason {
-	if o.code == "" || o.code == undecided {
-		return Reason{}
-	}
-	message := o.message(a)
+func (o obstacle) explain(a *ask, d *demand) Reason {
+	message := o.message(a, d)
 	if o.standing {
 		message += standingNote
 	}
@@ -57,7 +54,7 @@ func (o obstacle) explain(a *ask) Reason {
 	return Reason{o.code, message}
 }
 
-func (o obstacle) message(a *ask) string {
+func (o obstacle) message(a *ask, d *demand) string {
 	pool := o.poolName()
 	switch o.code {
 	case v1.ReasonPoolExhausted:
@@ -72,7 +69,7 @@ func (o obstacle) message(a *ask) string {
 		}
 		return kept + " kept for an earlier request. That one must be served or withdrawn, or this one needs a higher priority."
 	case v1.ReasonLimitReached:
-		return o.limitMessage(a)
+		return o.limitMessage(d)
 	case v1.ReasonExceedsCapacity:
 		return "Pool " + pool + " could not serve this request even if it were empty. Ask for fewer seats, grow the pool, or lower any headroom and allowances for others."
 	case v1.ReasonPoolNotFound:
@@ -88,6 +85,9 @@ func (o obstacle) message(a *ask) string {
 	case v1.ReasonClaimNotFound:
 		return "There is no SeatClaim " + a.claim + " in this namespace. Create it."
 	case v1.ReasonClaimNotGranted:
+		if o.onMachine {
+			return "SeatClaim " + a.claim + " is counted by machine, and a pod is a host of its own. Use a claim with no machine, or give the pod seats of its own."
+		}
 		return "SeatClaim " + a.claim + " holds no seats that pods may start on. It must be granted; its Ready condition says what that takes."
 	case v1.ReasonClaimFull:
 		return "SeatClaim " + a.claim + " runs as many pods as its seats of pool " + pool + " allow. One must end, or the claim must grow."
@@ -95,10 +95,10 @@ func (o obstacle) message(a *ask) string {
 	return a.invalid
 }
 
-func (o obstacle) limitMessage(a *ask) string {
+func (o obstacle) limitMessage(d *demand) string {
 	limit, _ := o.pool.rules.limitOn(o.limit)
 	rule := fmt.Sprintf("Pool %s limits %s to %d", o.pool.name, o.limit, limit)
-	if asked := Seats(a.seats[:a.pools]).In(o.pool.name); int64(asked) > limit {
+	if asked := d.total.In(o.pool.name); int64(asked) > limit {
 		return fmt.Sprintf("%s, and this request alone is for %d. Ask for fewer seats, or raise the limit.", rule, asked)
 	}
 	return rule + ". A holder under that limit must end, or the limit must rise."

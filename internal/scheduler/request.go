@@ -3,6 +3,7 @@ package scheduler
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/fvbommel/sortorder"
@@ -25,6 +26,10 @@ type Request struct {
 	// Priority is a pod's own. A Snapshot fills in a claim's from its PriorityClass.
 	Priority int32
 	Wants    Seats
+	// Or is what else a pod can run on, in the order that it prefers.
+	Or []Seats
+	// Group is the name of the group that a pod shares its seats with.
+	Group string
 	// Has is a claim's grant, a running pod's own seats, or the mark of a pod on a claim.
 	Has Seats
 	// GrantedAt is when it was first given seats, if that is on record.
@@ -41,11 +46,17 @@ type Request struct {
 
 	invalid       string
 	priorityClass string
+	// choicesText is the Choices of a pod in a group, in a form that can be compared.
+	choicesText string
+	// machine is the one that a claim may be counted under, and granted its Has in full.
+	machine string
+	granted []v1.Grant
 	// live is true for a claim that may still be given seats or pods, and leased if it has a lease.
 	live, leased bool
 	// longRunning is true for a pod that is restarted or replaced whenever it ends.
 	longRunning  bool
 	inDeployment bool
+	terminating  bool
 
 	// assumed is how many grants to it are counted. It is out of the queue while there is one.
 	assumed   int
@@ -56,18 +67,22 @@ type Request struct {
 func newRequest(kind v1.RequestKind, object *metav1.ObjectMeta) *Request {
 	return &Request{
 		RequestRef: v1.RequestRef{Kind: kind, Namespace: object.Namespace, Name: object.Name},
-		UID:        object.UID,
-		Created:    object.CreationTimestamp.Time,
+		UID:        object.UID, Created: object.CreationTimestamp.Time, terminating: object.DeletionTimestamp != nil,
 	}
 }
 
 // FromClaim reads what a claim asks for and holds.
 func FromClaim(claim *v1.SeatClaim) *Request {
 	r := newRequest(v1.KindClaim, &claim.ObjectMeta)
-	r.Subject, r.priorityClass = claim.Spec.Subject, claim.Spec.PriorityClassName
+	r.Subject, r.priorityClass = claim.Spec.Subject, claimedClass(claim.Spec.PriorityClassName)
 	r.Wants, r.Has = claimedSeats(&claim.Spec), SeatsOf(claim.Status.Granted)
-	r.live = claim.DeletionTimestamp == nil && !claim.Status.Phase.Final()
+	// A status that names another pool than the spec came from a bad restore, and was never granted.
+	r.granted = slices.DeleteFunc(slices.Clone(claim.Status.Granted), func(grant v1.Grant) bool { return r.Wants.In(grant.Pool) == 0 })
+	r.live = !r.terminating && !claim.Status.Phase.Final()
 	r.leased = claim.Spec.LeaseDuration != "" && !claim.Status.Phase.Final()
+	if r.leased {
+		r.machine = strings.ToLower(claim.Spec.Machine)
+	}
 	r.Asking = r.live && r.Wants.Exceeds(r.Has)
 	r.FailFast = claim.Spec.WhenExhausted == v1.WhenExhaustedFail && len(r.Has) == 0
 	if ready := meta.FindStatusCondition(claim.Status.Conditions, v1.ConditionReady); ready != nil {
@@ -89,6 +104,15 @@ func grantTime(status *v1.SeatClaimStatus, ready *metav1.Condition) time.Time {
 	return ready.LastTransitionTime.Time
 }
 
+// claimedClass ignores Kubernetes' own classes. Clusters keep pods from those by a quota, which no
+// claim is under.
+func claimedClass(name string) string {
+	if strings.HasPrefix(name, "system-") {
+		return ""
+	}
+	return name
+}
+
 func claimedSeats(spec *v1.SeatClaimSpec) Seats {
 	seats := append(Seats{{Pool: spec.Pool, Seats: spec.Seats}}, spec.With...)
 	for i := range seats {
@@ -97,13 +121,24 @@ func claimedSeats(spec *v1.SeatClaimSpec) Seats {
 	return sorted(seats)
 }
 
-// Pools returns the pools that the request names or holds seats in. A pod that waits on a claim
-// has none.
+// Pools returns the pools that a running pod holds seats in, or that any other request names. A pod that
+// waits on a claim has none.
 func (r *Request) Pools() []string {
-	if len(r.Wants) > 0 {
-		return r.Wants.Pools()
+	if r.Running {
+		return r.Has.Pools()
 	}
-	return r.Has.Pools()
+	return r.Wants.Union(mostOf(r.Or)).Pools()
+}
+
+// grants returns the seats that are counted for a claim, or for a pod that runs on none.
+func (r *Request) grants() []v1.Grant {
+	grants := r.granted
+	if r.Running {
+		for _, part := range r.Has {
+			grants = append(grants, v1.Grant{Pool: part.Pool, Seats: part.Seats})
+		}
+	}
+	return grants
 }
 
 // Total returns what a grant would leave it with: what it wants, and no less than it has.

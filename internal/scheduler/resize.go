@@ -13,7 +13,7 @@ import (
 // every pool of the claim, so there are none while a pool is missing.
 func (s *Snapshot) MarksToChange(claim *Request) iter.Seq2[*Request, Seats] {
 	return func(yield func(*Request, Seats) bool) {
-		h := s.holders[holderKey{claim.RequestRef, claim.Subject}]
+		h := s.holders[claim.ownKey()]
 		if h == nil || slices.ContainsFunc(claim.Wants, func(part v1.PoolSeats) bool { return !s.pools[part.Pool].exists() }) {
 			return
 		}
@@ -35,7 +35,7 @@ func (s *Snapshot) MarksToChange(claim *Request) iter.Seq2[*Request, Seats] {
 
 // HasMarksToChange reports whether MarksToChange may yield any, now or once the pools have changed.
 func (s *Snapshot) HasMarksToChange(claim *Request) bool {
-	if h := s.holders[holderKey{claim.RequestRef, claim.Subject}]; h != nil && claim.Granted() {
+	if h := s.holders[claim.ownKey()]; h != nil && claim.Granted() {
 		for _, g := range h.marks {
 			if g.mark.Exceeds(g.mark.AtMost(claim.Wants)) {
 				return true
@@ -86,7 +86,7 @@ func (s *Snapshot) firstMark(claim *Request, h *holder) Seats {
 
 // GrantedReason is the answer to a claim that holds all that it asks for.
 func (s *Snapshot) GrantedReason(claim *Request) Reason {
-	if h := s.holders[holderKey{claim.RequestRef, claim.Subject}]; h != nil && s.usedByPods(h, withoutAssumed).Exceeds(claim.Wants) {
+	if h := s.holders[claim.ownKey()]; h != nil && s.usedByPods(h, withoutAssumed).Exceeds(claim.Wants) {
 		return Reason{v1.ReasonGranted, "Its running pods use more seats than it asks for. Those are freed as the pods end."}
 	}
 	return Reason{v1.ReasonGranted, "It holds all the seats that it asks for."}

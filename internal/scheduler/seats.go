@@ -84,12 +84,3 @@ func (s Seats) AtMost(ceiling Seats) Seats {
 	}
 	return lowered
 }
-
-// within leaves out the pools that other lacks.
-func (s Seats) within(other Seats) Seats {
-	lacking := func(part v1.PoolSeats) bool { return other.In(part.Pool) == 0 }
-	if !slices.ContainsFunc(s, lacking) {
-		return s
-	}
-	return slices.DeleteFunc(slices.Clone(s), lacking)
-}

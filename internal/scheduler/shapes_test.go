@@ -32,6 +32,23 @@ func (c *cluster) addRunning(pod *corev1.Pod) {
 	c.setPod(pod)
 }
 
+func inGroup(pod *corev1.Pod, group string) *corev1.Pod {
+	pod.Labels[v1.GroupLabel] = group
+	return pod
+}
+
+func or(pod *corev1.Pod, choices string) *corev1.Pod {
+	pod.Annotations[v1.OrAnnotation] = choices
+	return pod
+}
+
+func fillB(c *cluster, i int) {
+	if i == 0 {
+		c.setPool("b", v1.SeatPoolSpec{Seats: 1})
+		c.addRunning(c.newPod(scheduler.Owner{Namespace: "other"}, map[string]int{"b": 1}))
+	}
+}
+
 func each(seats int32) []v1.Limit {
 	return []v1.Limit{{Namespace: v1.Each, Subject: v1.Each, Seats: seats}}
 }
@@ -65,6 +82,12 @@ func shapes() []shape {
 			pod.OwnerReferences, pod.Spec.RestartPolicy = []metav1.OwnerReference{{Controller: new(true)}}, corev1.RestartPolicyAlways
 			return pod
 		}},
+		{name: "groups", waiter: func(c *cluster, i int) *corev1.Pod { return inGroup(bySubject(c, 0), strconv.Itoa(i)) }},
+		{name: "with an alternative that is full", ahead: fillB, waiter: func(c *cluster, i int) *corev1.Pod { return or(bySubject(c, i), "b=1") }},
+		{name: "with an alternative, by subject", spec: v1.SeatPoolSpec{Limits: each(1)}, ahead: fillB, waiter: func(c *cluster, i int) *corev1.Pod {
+			return or(bySubject(c, i), "b=1")
+		}},
+		{name: "beside a large group", waiter: bySubject, ahead: func(c *cluster, _ int) { c.addRunning(inGroup(bySubject(c, -1), "large")) }},
 		{name: "behind a thousand full pools", waiter: bySubject, ahead: func(c *cluster, i int) {
 			feature := "feature-" + strconv.Itoa(i%1000)
 			if i < 1000 {
@@ -131,6 +154,20 @@ func (c *cluster) addUrgent() v1.RequestRef {
 	pod.Spec.Priority = new(int32(1))
 	c.setPod(pod)
 	return scheduler.FromPod(pod).RequestRef
+}
+
+func TestAJoinDoesNoMoreWorkInALargerGroup(t *testing.T) {
+	sameWork(t, "a join", func(n int) func() {
+		c := queueOf(0, v1.SeatPoolSpec{Seats: 1})
+		for range n {
+			c.addRunning(inGroup(bySubject(c, 0), "large"))
+			c.setPod(bySubject(c, 0))
+		}
+		return func() {
+			c.setPod(inGroup(bySubject(c, 0), "large"))
+			c.remove(c.settle()[0])
+		}
+	})
 }
 
 func TestAPostponedAdmissionDoesNotMakeAPassVisitEverySubject(t *testing.T) {

@@ -22,7 +22,11 @@ type Snapshot struct {
 	priorities map[string]PriorityClass
 	// unmarked and waitingOn are, by claim, its running pods that have no mark and its waiting pods.
 	unmarked, waitingOn index[v1.RequestRef, *Request]
-	queue               queue
+	// members are, by group or machine, the requests that name it.
+	members index[v1.RequestRef, *Request]
+	queue   queue
+	// outdated are the requests whose ask has changed during a pass. It is nil between passes.
+	outdated map[*Request]bool
 
 	changed map[string]bool
 	// evaluating is the pool that the rules looked at last.
@@ -38,7 +42,7 @@ func NewSnapshot(now time.Time) *Snapshot {
 		pools: map[string]*pool{}, requests: map[v1.RequestRef]*Request{}, holders: map[holderKey]*holder{},
 		namespaces: map[string]labels.Set{}, priorities: map[string]PriorityClass{},
 		unmarked: index[v1.RequestRef, *Request]{}, waitingOn: index[v1.RequestRef, *Request]{},
-		queue: newQueue(), changed: map[string]bool{},
+		members: index[v1.RequestRef, *Request]{}, queue: newQueue(), changed: map[string]bool{},
 	}
 }
 
@@ -128,7 +132,7 @@ func (s *Snapshot) PoolsOf(r *Request) []string {
 	if len(r.Wants) == 0 {
 		return []string{""}
 	}
-	return r.Wants.Pools()
+	return r.Pools()
 }
 
 // SetNamespace adds or replaces a namespace's labels. A request from a namespace that the Snapshot
@@ -136,7 +140,7 @@ func (s *Snapshot) PoolsOf(r *Request) []string {
 func (s *Snapshot) SetNamespace(name string, set labels.Set) {
 	s.namespaces[name] = set
 	for _, p := range s.pools {
-		if p.exists() && !p.rules.selector.Empty() {
+		if p.selects() {
 			for l := range p.lanes {
 				s.reconsider(l.owners[Owner{Namespace: name}.namespace()])
 			}

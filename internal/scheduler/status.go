@@ -95,11 +95,9 @@ func (s *Snapshot) tooFew(p *pool) bool {
 		requests = append(requests, keepers[len(keepers)-1].request)
 	}
 	return slices.ContainsFunc(requests, func(r *Request) bool {
-		d, o := s.evaluate(new(s.askOf(r)), withAssumed)
-		if o.code != "" || r.FailFast || d.shortage(withAssumed).code != v1.ReasonPoolExhausted {
-			return false
-		}
-		return d.in(p.name).shortage(withAssumed).code != ""
+		return !r.FailFast && slices.ContainsFunc(s.evaluate(new(s.askOf(r)), withAssumed), func(d *demand) bool {
+			return d.possible() && d.shortage(withAssumed).code == v1.ReasonPoolExhausted && d.in(p.name).shortage(withAssumed).code != ""
+		})
 	})
 }
 

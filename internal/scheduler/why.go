@@ -1,27 +1,61 @@
 package scheduler
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
 	v1 "seatgate.dev/seatgate/api/v1"
 )
 
-// Why returns the reason why a request waits, as of the last Schedule on its pools. It is empty if the
-// request fits, or is not decided yet.
-func (s *Snapshot) Why(r *Request) Reason {
-	a := s.askOf(r)
-	return s.obstacleTo(r, &a, withAssumed).explain(&a)
+// A Cause is why one choice of a request cannot be granted.
+type Cause struct {
+	Reason
+	// Choice is empty if the cause stops the request as a whole. Pool is the one that it is about, if any.
+	Choice Seats
+	Pool   string
 }
 
-func (s *Snapshot) obstacleTo(r *Request, a *ask, v countMode) obstacle {
-	d, o := s.evaluate(a, v)
-	if o.code != "" {
-		return o
+// Causes has a Cause for each choice. It is empty if the request fits, or is not decided yet.
+type Causes []Cause
+
+// Reason sums the causes up, under the code of the first that could go away by itself.
+func (causes Causes) Reason() Reason {
+	switch len(causes) {
+	case 0:
+		return Reason{}
+	case 1:
+		return causes[0].Reason
 	}
-	o = d.shortage(v)
-	if o.code != "" {
-		o.standing = !a.failFast && !d.exceedsLimit() && d.shortage(standingOnly).code != ""
+	reason := Reason{causes[max(0, slices.IndexFunc(causes, Cause.Contended))].Code, "None of its choices can be granted."}
+	for _, cause := range causes {
+		reason.Message += fmt.Sprintf(" For %s: %s", cause.Choice, cause.Message)
+	}
+	return reason
+}
+
+// Why returns why a request waits, as of the last Schedule on its pools.
+func (s *Snapshot) Why(r *Request) Causes {
+	return s.causes(r, new(s.askOf(r)), withAssumed)
+}
+
+func (s *Snapshot) causes(r *Request, a *ask, v countMode) (causes Causes) {
+	for _, d := range s.evaluate(a, v) {
+		o := d.obstacleTo(r, v)
+		if o.code == "" || o.code == undecided {
+			return nil
+		}
+		causes = append(causes, Cause{o.explain(a, d), d.total, o.poolName()})
+	}
+	return causes
+}
+
+func (d *demand) obstacleTo(r *Request, v countMode) obstacle {
+	if !d.possible() {
+		return d.obstacle
+	}
+	if o := d.shortage(v); o.code != "" {
+		o.standing = !r.FailFast && !d.exceedsLimit() && d.shortage(standingOnly).code != ""
 		return o
 	}
 	// What is kept may be in doubt: for a postponed admission, or because of a grant in flight.
@@ -30,10 +64,8 @@ func (s *Snapshot) obstacleTo(r *Request, a *ask, v countMode) obstacle {
 	}) {
 		return obstacle{}
 	}
-	for _, st := range d.steps(v) {
-		if st.need > st.roomFor(r) {
-			return st.obstacle(v1.ReasonQueued, v1.ReasonQueued)
-		}
+	if st := firstThat(d.steps(v), (*step).shortFor, r); st != nil {
+		return st.obstacle(v1.ReasonQueued, v1.ReasonQueued)
 	}
 	return obstacle{}
 }
@@ -47,15 +79,14 @@ func (d *demand) exceedsLimit() bool {
 	})
 }
 
-// Denial returns the reason to deny a request that will not wait, and the pool that it is about. It is
-// empty unless the request would be refused even if every grant in flight came to nothing.
-func (s *Snapshot) Denial(r *Request) (Reason, string) {
-	a := s.askOf(r)
-	o := s.obstacleTo(r, &a, withoutAssumed)
-	if claim := s.requests[r.ClaimRef()]; (o.code == v1.ReasonClaimNotGranted || o.code == v1.ReasonClaimFull) && s.awaitsAnswer(claim) {
-		return Reason{}, ""
+// Denial returns why a request that will not wait is to be denied. It is empty unless the request would
+// be refused even if every grant in flight came to nothing.
+func (s *Snapshot) Denial(r *Request) Causes {
+	causes := s.causes(r, new(s.askOf(r)), withoutAssumed)
+	if code := causes.Reason().Code; (code == v1.ReasonClaimNotGranted || code == v1.ReasonClaimFull) && s.awaitsAnswer(s.requests[r.ClaimRef()]) {
+		return nil
 	}
-	return o.explain(&a), o.poolName()
+	return causes
 }
 
 // awaitsAnswer reports whether a claim has had no answer, or one that no longer stands.
@@ -63,11 +94,11 @@ func (s *Snapshot) awaitsAnswer(claim *Request) bool {
 	if !claim.Asking || claim.LastReason.Code == "" || claim.assumed > 0 {
 		return claim.Asking
 	}
-	return s.obstacleTo(claim, new(s.askOf(claim)), withoutAssumed).code == ""
+	return len(s.causes(claim, new(s.askOf(claim)), withoutAssumed)) == 0
 }
 
 // Refusal is Denial for a new pod that is not in the Snapshot, and would join the queue now.
-func (s *Snapshot) Refusal(pod *Request) (Reason, string) {
+func (s *Snapshot) Refusal(pod *Request) Causes {
 	pod.Created = s.now
 	s.newPass(s.PoolsOf(pod)).run(func(Outcome) bool { return true })
 	return s.Denial(pod)
@@ -90,7 +121,7 @@ func (p *pass) explain(yield func(Outcome) bool) bool {
 	}
 	slices.SortFunc(classes, func(a, b *class) int { return QueueOrder(a.first, b.first) })
 	for _, c := range classes {
-		reason := p.obstacleTo(c.first, &c.ask, withAssumed).explain(&c.ask)
+		reason := p.causes(c.first, &c.ask, withAssumed).Reason()
 		if reason.Code == c.reported.Code || c.reported.Contended() && reason.WaitsItsTurn() {
 			continue
 		}

@@ -156,9 +156,12 @@ func (c connection) BumpPodVersion(_ context.Context, target controller.Target, 
 	return write(c, target, true, func(pod *corev1.Pod) { pod.Status.Message = v1.NoncePrefix + nonce })
 }
 
-func (c connection) FailPod(_ context.Context, target controller.Target, reason, message string) (*corev1.Pod, error) {
+func (c connection) FailPod(_ context.Context, target controller.Target, denied corev1.PodCondition) (*corev1.Pod, error) {
 	return write(c, target, false, func(pod *corev1.Pod) {
-		pod.Status.Phase, pod.Status.Reason, pod.Status.Message = corev1.PodFailed, reason, message
+		pod.Status.Phase, pod.Status.Reason, pod.Status.Message = corev1.PodFailed, denied.Reason, denied.Message
+		denied.LastTransitionTime = denied.LastTransitionTime.Rfc3339Copy()
+		others := slices.DeleteFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == denied.Type })
+		pod.Status.Conditions = slices.Insert(others, 0, denied)
 	})
 }
 

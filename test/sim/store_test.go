@@ -75,7 +75,7 @@ func followPod(t *testing.T, plane *controlplane.Plane, store controller.Store) 
 	})
 	must(t, err)
 	defer live.Stop()
-	pod, err = store.FailPod(ctx, target, "", "")
+	pod, err = store.FailPod(ctx, target, corev1.PodCondition{Type: v1.DeniedCondition, Status: corev1.ConditionTrue})
 	must(t, err)
 	if event := <-live.ResultChan(); event.Type != watchapi.Deleted || event.Object.(*corev1.Pod).ResourceVersion != pod.ResourceVersion {
 		t.Errorf("a pod that ended at version %s left the watch with %v", pod.ResourceVersion, event)
@@ -270,6 +270,8 @@ func (s *side) podCalls(ctx context.Context, w *world) []call {
 		{"UngatePod", func() (any, error) { return s.UngatePod(ctx, target, someAnnotations(w)) }},
 		{"AnnotatePod", func() (any, error) { return s.AnnotatePod(ctx, target, someAnnotations(w)) }},
 		{"BumpPodVersion", func() (any, error) { return s.BumpPodVersion(ctx, target, oneOf(w, "one", "two")) }},
-		{"FailPod", func() (any, error) { return s.FailPod(ctx, target, v1.ReasonPoolExhausted, "It is full.") }},
+		{"FailPod", func() (any, error) {
+			return s.FailPod(ctx, target, corev1.PodCondition{Type: v1.DeniedCondition, Status: corev1.ConditionTrue, Reason: v1.ReasonPoolExhausted, Message: "It is full."})
+		}},
 	}
 }

@@ -97,7 +97,7 @@ func (c *claim) Release(ctx context.Context) error {
 func grantOf(held claims.Held) seats.Grant {
 	grant := seats.Grant{Namespace: held.Namespace, Claim: held.Name, LeaseDuration: held.LeaseDuration}
 	for _, pool := range held.Granted {
-		grant.Pools = append(grant.Pools, seats.PoolGrant(pool))
+		grant.Pools = append(grant.Pools, seats.PoolGrant{Pool: pool.Pool, Seats: pool.Seats, FromAllowance: pool.FromAllowance})
 	}
 	return grant
 }
