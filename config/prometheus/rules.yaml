@@ -60,6 +60,14 @@ spec:
       annotations:
         summary: Pool {{ $labels.pool }} keeps seats for grants that cannot be written.
         description: Something refuses the operator's writes. Look for events with the reason GrantFailed.
+    - alert: SeatgatePoolMissing
+      expr: max(seatgate_missing_pool_requests) > 0
+      for: 15m
+      labels:
+        severity: warning
+      annotations:
+        summary: Claims or pods wait for a pool that does not exist.
+        description: Its name may be misspelt. `kubectl seats status` lists it.
     - alert: SeatgateNoLeader
       expr: absent(leader_election_master_status{name="seatgate"} == 1)
       for: 5m

@@ -6,3 +6,6 @@ resources:
 - team-allowance.yaml
 - deployment-on-a-claim.yaml
 - nightly-regression.yaml
+- mpi-from-a-cronjob.yaml
+- render-workers.yaml
+- two-licence-servers.yaml

@@ -21,7 +21,7 @@ const (
 
 // features are the ways to ask Seatgate for a seat. Each goes through the same scenarios.
 func features() []system {
-	return []system{seatgatePods("pods"), seatgateClaims(), twoPools(), podsOnClaim(), manyRules(), priorities()}
+	return []system{seatgatePods("pods"), seatgateClaims(), twoPools(), podsOnClaim(), manyRules(), priorities(), groups(), machines(), alternatives()}
 }
 
 // runFeatures shares one plane in each round, so the later features run with more objects in the cluster.

@@ -28,6 +28,8 @@ type system struct {
 	request func(pool string, i int) client.Object
 	// queues is true if the scenarios in which requests wait apply to it.
 	queues bool
+	// shares is true if several requests share each seat, so that there is no one next request to hand it to.
+	shares bool
 }
 
 func peers() []system {

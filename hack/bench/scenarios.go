@@ -34,7 +34,7 @@ func scenarios() []scenario {
 // runScenarios runs the chosen scenarios that a system is capable of, each on a pool of its own.
 func (c *cluster) runScenarios(ctx context.Context, s system) error {
 	for _, scenario := range scenarios() {
-		if !c.scenarios.has(scenario.name) || (scenario.waits && !s.queues) {
+		if !c.scenarios.has(scenario.name) || (scenario.waits && !s.queues) || (scenario.name == "hand-off" && s.shares) {
 			continue
 		}
 		if err := c.runScenario(ctx, s, scenario); err != nil {

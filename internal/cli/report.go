@@ -30,8 +30,8 @@ const (
 )
 
 type reportOptions struct {
-	dryRun string
-	output outputFormat
+	dryRun, address string
+	output          outputFormat
 }
 
 func (p *plugin) reportCommand() *cobra.Command {
@@ -40,7 +40,8 @@ func (p *plugin) reportCommand() *cobra.Command {
 		Use:   "report FILE|-",
 		Short: "Tell the pools what a FlexNet or RLM server has in use",
 		Long: `Read the output of lmstat -a or rlmstat -a, and write a SeatReport for each pool whose spec.server
-names a feature in it. The report is dated now, so give it fresh output.
+names a feature in it. A pool with spec.server.address gets the counts of that server only. The report is
+dated now, so give it fresh output.
 
 A feature whose counts are unknown gets no report. Its pool goes stale and stops granting.`,
 		Example: `  lmutil lmstat -a -c 27000@lic1 | kubectl seats report -
@@ -51,6 +52,7 @@ A feature whose counts are unknown gets no report. Its pool goes stale and stops
 	cmd.Flags().StringVar(&options.dryRun, "dry-run", dryRunNone,
 		`"client" shows the features that were read, and needs no cluster; "server" shows the reports that would be written`)
 	cmd.Flags().Lookup("dry-run").NoOptDefVal = dryRunClient
+	cmd.Flags().StringVar(&options.address, "address", "", "The spec.server.address that the input is from, if the server gives itself another name")
 	options.output.addFlag(cmd)
 	return cmd
 }
@@ -72,7 +74,7 @@ func (p *plugin) report(ctx context.Context, path string, options reportOptions)
 	if err != nil {
 		return err
 	}
-	reports, unknown := p.reportsOf(status, s, observed)
+	reports, unknown := p.reportsOf(status, options.address, s, observed)
 	if options.dryRun == dryRunServer {
 		fmt.Fprintln(p.ErrOut, "This is a dry run: nothing is stored.")
 		return errors.Join(unknown, p.storeReports(ctx, client.NewDryRunClient(s.client), reports, options.output))
@@ -111,13 +113,13 @@ func (p *plugin) snapshotOfHolders(ctx context.Context) (*snapshot, error) {
 
 // reportsOf returns the reports that can be made, and an error for those whose counts are unknown.
 // A pool whose feature is absent may be another server's, and is no error.
-func (p *plugin) reportsOf(status *license.Status, s *snapshot, observed time.Time) (reports []v1.SeatReport, unknown error) {
+func (p *plugin) reportsOf(status *license.Status, from string, s *snapshot, observed time.Time) (reports []v1.SeatReport, unknown error) {
 	for _, name := range s.PoolNames() {
 		spec := &s.Pool(name).Spec
 		if spec.Server == nil {
 			continue
 		}
-		switch use, err := status.Use(spec.Server.Feature, spec.Server.Vendor); {
+		switch use, err := useOf(status, from, spec.Server); {
 		case errors.Is(err, license.ErrNotListed):
 			fmt.Fprintf(p.ErrOut, "pool %s is skipped: %s\n", name, printable(err.Error()))
 		case err != nil:
@@ -130,6 +132,17 @@ func (p *plugin) reportsOf(status *license.Status, s *snapshot, observed time.Ti
 		unknown = errors.New("no pool's spec.server names a feature of this report; --dry-run lists them")
 	}
 	return reports, unknown
+}
+
+// useOf gives a pool that has an address the counts of that server only. If from is set, all the input is from there.
+func useOf(status *license.Status, from string, server *v1.LicenseServer) (license.ServerUse, error) {
+	switch {
+	case server.Address == "" || server.Address == from:
+		return status.Use(server.Feature, server.Vendor)
+	case from != "":
+		return license.ServerUse{}, fmt.Errorf("its server %s is %w", server.Address, license.ErrNotListed)
+	}
+	return status.UseAt(server.Address, server.Feature, server.Vendor)
 }
 
 // holdersOf returns a pool's holders, each with the hosts that it may check out from.

@@ -47,6 +47,8 @@ func TestOutsideUseIsFoundByHost(t *testing.T) {
 		{"a claim's hosts add up", useOf(Checkout{"p", 2}, Checkout{"q", 2}), []Holder{holderOn("c", 4, "p", "q", "p.x")}, "0"},
 		{"use with no line", ServerUse{InUse: 9, Checkouts: []Checkout{{"a", 4}}}, []Holder{a}, "5"},
 		{"more lines than use", ServerUse{InUse: 4, Checkouts: []Checkout{{"a", 4}, desk}}, []Holder{a}, "3"},
+		{"a server that counts by host", ServerUse{InUse: 2, Checkouts: []Checkout{{"a", 1}, {"A", 1}, {"desk", 1}, {"desk", 1}}}.CountedBy(v1.CountByMachine), []Holder{holderOn("a", 1, "a")}, "1"},
+		{"one that does not, though the pool does", useOf(Checkout{"a", 1}, Checkout{"a", 1}).CountedBy(v1.CountByMachine), []Holder{holderOn("a", 1, "a")}, "1 a:2/1"},
 		{"reservations", ServerUse{InUse: 7, Reservations: []Reservation{{"cluster", 5}, {"lab", 2}}}, nil, "2"},
 		{"the largest drift first", useOf(Checkout{"b", 9}), []Holder{a, holderOn("b", 1, "b")}, "8 b:9/1 a:0/4"},
 	} {

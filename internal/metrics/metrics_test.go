@@ -64,7 +64,7 @@ func TestADeletedPoolTakesAllItsSeriesAndNoOthers(t *testing.T) {
 	pools = pools[1:]
 	expectSeries(t, m, "seatgate_grants_total", `{pool="mesher"} 1`)
 	pools = nil // As on a standby.
-	ofTheManager := testutil.CollectAndCount(m, "seatgate_round_duration_seconds", "seatgate_pending_writes")
+	ofTheManager := testutil.CollectAndCount(m, "seatgate_round_duration_seconds", "seatgate_pending_writes", "seatgate_missing_pool_requests")
 	if left := testutil.CollectAndCount(m) - ofTheManager; left != 0 {
 		t.Errorf("%d series are left with no pool", left)
 	}

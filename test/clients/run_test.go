@@ -214,3 +214,34 @@ func TestInATerminalTheCommandReadsKeysAndIsStoppedWhole(t *testing.T) {
 	}
 	holder.awaitWorkerEnd()
 }
+
+func TestTheCommandsOfOneMachineShareASeat(t *testing.T) {
+	o := newNamedOffice(t, "office-", v1.SeatPoolSpec{Seats: 2, CountBy: v1.CountByMachine})
+	runOn := func(machine string) *invocation {
+		return o.plugin("run", o.name, "--machine", machine, "--", "sh", "-c", "echo started; "+untilDone)
+	}
+	var commands []*invocation
+	for i := range 10 {
+		commands = append(commands, runOn(fmt.Sprint("ws", i/5)))
+	}
+	for _, command := range commands {
+		command.await("stdout", "started")
+	}
+	third := runOn("ws2")
+	third.await("stderr", "too few free seats")
+	end := func(commands ...*invocation) {
+		for _, command := range commands {
+			command.touch("done")
+			command.succeeds()
+		}
+	}
+	end(commands[:4]...)
+	end(commands[5:9]...)
+	o.plugin("run", o.name, "--machine", "ws0", "--", "true").succeeds() // It is decided after all of those.
+	if third.read("stdout") != "" {
+		t.Fatal("the third machine started while each of the others still ran a command")
+	}
+	end(commands[4])
+	third.await("stdout", "started")
+	end(third, commands[9])
+}

@@ -96,7 +96,9 @@ func TestWhyTakesWorkloadsAndPodsInEveryState(t *testing.T) {
 	s.shows("why gated", "OtherGates", "example.com/quota")
 	s.shows("why plain", "NotLicensed")
 	s.shows("why hasty", "will never be granted. Make a new claim to ask again. PoolExhausted")
-	s.shows("why lost", "PoolNotFound")
+	if out := s.shows("why lost", "PoolNotFound"); strings.Contains(out, "in the queue") {
+		t.Errorf("it has a place in a queue that does not exist:\n%s", out)
+	}
 	s.shows("status --limit 0", "$-typo There is no such SeatPool.")
 }
 

@@ -68,6 +68,14 @@ spec:
       for: 10m
       labels:
         severity: warning
+    - alert: SeatgatePoolMissing
+      annotations:
+        description: Its name may be misspelt. `kubectl seats status` lists it.
+        summary: Claims or pods wait for a pool that does not exist.
+      expr: max(seatgate_missing_pool_requests) > 0
+      for: 15m
+      labels:
+        severity: warning
     - alert: SeatgateNoLeader
       annotations:
         description: Check the seatgate-manager Deployment, and that Prometheus can

@@ -2,6 +2,7 @@ package cost_test
 
 import (
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -103,6 +104,35 @@ func TestASecondPoolAddsOnlyItsOwnBatchedWrites(t *testing.T) {
 	solver, hpc := s.Pool(`{seats: 1000}`), s.Pool(`{seats: 16000}`)
 	burst(t, s, s.NewRequests(burstSize, solver.Seats(1).And(hpc.Seats(16))), 2.2)
 	hpc.Counts(16*burstSize, 0)
+}
+
+func TestGroupsMachinesAndAlternativesCostNoMoreWrites(t *testing.T) {
+	t.Run("groups of four", func(t *testing.T) {
+		s := newScene(t, v1.KindPod)
+		pool := s.Pool(`{seats: 250}`)
+		burst(t, s, inFours(func(run string) client.Object { return scene.InRun(s.NewPodFor(pool.Seats(1)), run) }), 2.1)
+		pool.Counts(250, 0)
+	})
+	t.Run("machines with four claims", func(t *testing.T) {
+		s := newScene(t, v1.KindClaim)
+		pool := s.Pool(`{seats: 250, countBy: Machine}`)
+		burst(t, s, inFours(func(machine string) client.Object { return s.NewClaim(pool.Seats(1).On(machine)) }), 2.1)
+		pool.Counts(250, 0)
+	})
+	t.Run("alternatives", func(t *testing.T) {
+		s := newScene(t, v1.KindPod)
+		a, b := s.Pool(`{seats: 500}`), s.Pool(`{seats: 500}`)
+		burst(t, s, scene.Times(burstSize, func() client.Object { return scene.Or(s.NewPodFor(a.Seats(1)), b.Seats(1)) }), 2.1)
+		b.Counts(500, 0)
+	})
+}
+
+// inFours makes a burst in which each four requests in a row are given the same name.
+func inFours(request func(name string) client.Object) (requests []client.Object) {
+	for i := range burstSize {
+		requests = append(requests, request(strconv.Itoa(i/4)))
+	}
+	return requests
 }
 
 func TestPodsOnAClaimCostNoMoreThanPodsWithTheirOwnSeats(t *testing.T) {

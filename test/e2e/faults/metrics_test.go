@@ -47,3 +47,16 @@ func TestMetricsShowTheRoundsTheQueueAndTheWritesThatHang(t *testing.T) {
 		}
 	}
 }
+
+func TestAMetricCountsTheRequestsForPoolsThatDoNotExist(t *testing.T) {
+	const missing = "seatgate_missing_pool_requests"
+	s := scene.New(t, plane)
+	manager := s.StartManager(controlplane.ManagerOptions{})
+	s.Pool(`{seats: 1}`)
+	pool, before := s.PoolNamed(s.NextName()), s.Metrics(manager).Sum(missing)
+	s.Ask(pool.Seats(1))
+	s.Submit(s.NewPodFor(pool.Seats(1)))
+	reads(s, manager, before+2, missing)
+	pool.Create(`{seats: 1}`)
+	reads(s, manager, before, missing)
+}

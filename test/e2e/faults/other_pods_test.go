@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	admissionv1 "k8s.io/api/admission/v1"
 	"k8s.io/client-go/rest"
@@ -97,4 +99,18 @@ func TestMemoryDoesNotFollowPodsThatNeedNoLicence(t *testing.T) {
 	if before == 0 || after-before > 10 {
 		t.Error("the heap followed the pods")
 	}
+}
+
+func TestTheGatesToPrecedeCanBeReplaced(t *testing.T) {
+	s := scene.New(t, plane)
+	s.StartManager(controlplane.ManagerOptions{Args: []string{"--precede-gates=example.com/first, example.com/last"}})
+	pool := s.Pool(`{seats: 2}`)
+	gatedBy := func(gate string) scene.Request {
+		pod := s.NewPodFor(pool.Seats(1))
+		pod.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: gate}}
+		return s.Submit(pod)
+	}
+	gatedBy("ApplicationAwareQuotaGate")
+	gatedBy("example.com/last").Granted()
+	pool.Counts(1, 0)
 }

@@ -2,6 +2,7 @@ package rules_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -57,6 +58,37 @@ func TestAPodWithAnotherGateAsksOnlyOnceThatIsLifted(t *testing.T) {
 	}
 	s.Must(editor(t, s).Patch(t.Context(), held.Object(), s.MergePatch(`spec: {schedulingGates: [{name: seatgate.dev/seat}]}`)))
 	held.Granted()
+}
+
+func TestSeatgateGoesBeforeTheGatesThatWaitToBeLastAndLiftsOnlyItsOwn(t *testing.T) {
+	s := podScene(t)
+	pool := s.Pool(`{seats: 1}`)
+	others := []corev1.PodSchedulingGate{{Name: "scheduling.volcano.sh/queue-allocation-gate"}, {Name: "ApplicationAwareQuotaGate"}}
+	pods := scene.Times(2, func() scene.Request {
+		pod := s.NewPodFor(pool.Seats(1))
+		pod.Spec.SchedulingGates = slices.Clone(others)
+		return s.Submit(pod)
+	})
+	pool.Counts(1, 1)
+	if got := pods[0].Granted().Pod().Spec.SchedulingGates; !slices.Equal(got, others) {
+		t.Errorf("gates = %v, want %v", got, others)
+	}
+}
+
+func TestAMisspeltPoolGetsAWarningAtCreationAndAsAnEvent(t *testing.T) {
+	s := podScene(t)
+	pool, misspelt := s.Pool(`{seats: 1}`), s.NextName()
+	create := func(name, pool string) string {
+		return s.Kubectl("run", name, "--image=solver", "--labels="+v1.PoolLabelPrefix+pool+"=1")
+	}
+	if out := create("sound", pool.Name); strings.Contains(out, "Warning") {
+		t.Error(out)
+	}
+	s.Contains(create(misspelt, misspelt), "Warning: there is no SeatPool "+misspelt, "created")
+	for _, name := range []string{misspelt, s.Submit(s.NewClaim(s.PoolNamed(misspelt).Seats(1))).Name} {
+		s.HasEvent(name, v1.ReasonPoolNotFound, misspelt)
+		s.Contains(s.Events(name)[0].Type, corev1.EventTypeWarning)
+	}
 }
 
 func TestAWaitingPodSaysWhyInKubectlDescribeOnlyWhenTheReasonChanges(t *testing.T) {
@@ -116,6 +148,8 @@ func TestAPodThatWillNotWaitIsMarkedFailedWhenItLosesTheRace(t *testing.T) {
 		return scene.Expect(got.Status.Phase == corev1.PodFailed && scene.Gates(got) == 1 && strings.Contains(got.Status.Message, pool.Name),
 			"gates %v, status %+v", got.Spec.SchedulingGates, got.Status)
 	})
+	s.Contains(s.Kubectl("get", "pod", loser.Name, "-o", `jsonpath={range .status.conditions[*]}{.type}={.status} {.reason}, {end}`),
+		v1.DeniedCondition+"=True "+v1.ReasonPoolExhausted, "PodScheduled=False")
 	pool.Counts(1, 0)
 }
 
@@ -153,13 +187,12 @@ func TestAPodThatAsksBadlyIsRefusedWithTheCause(t *testing.T) {
 		node                string
 		want                []string
 	}{
-		{labels: map[string]string{label: "0"}, want: []string{label, "1 to 10000000"}},
-		{labels: map[string]string{label: ""}, want: []string{label, "1 to 10000000"}},
-		{labels: map[string]string{label: "many"}, want: []string{label, "1 to 10000000"}},
-		{labels: map[string]string{label: "1.5"}, want: []string{label, "1 to 10000000"}},
-		{labels: map[string]string{label: "-1"}, want: []string{label, "1 to 10000000"}},
-		{labels: map[string]string{label: "10000001"}, want: []string{label, "1 to 10000000"}},
-		{labels: map[string]string{label: "4294967297"}, want: []string{label, "1 to 10000000"}},
+		{labels: map[string]string{label: ""}, want: []string{label, "0 to 10000000"}},
+		{labels: map[string]string{label: "many"}, want: []string{label, "0 to 10000000"}},
+		{labels: map[string]string{label: "1.5"}, want: []string{label, "0 to 10000000"}},
+		{labels: map[string]string{label: "-1"}, want: []string{label, "0 to 10000000"}},
+		{labels: map[string]string{label: "10000001"}, want: []string{label, "0 to 10000000"}},
+		{labels: map[string]string{label: "4294967297"}, want: []string{label, "0 to 10000000"}},
 		{labels: map[string]string{v1.PoolLabelPrefix + "Not_A_Pool": "1"}, want: []string{"Not_A_Pool"}},
 		{labels: nine, want: []string{"8"}},
 		{labels: scene.OnClaim(""), want: []string{v1.ClaimLabel}},

@@ -81,7 +81,7 @@ func TestANewPoolHasItsDefaultsAndDoesNotReadAsHealthy(t *testing.T) {
 	var got v1.SeatPool
 	accepted(t, &got, pool, `{seats: 0, server: {feature: f}}`)
 	want := v1.SeatPoolSpec{
-		Queueing: v1.QueueingOrdered, Mode: v1.ModeEnforce, PodsPerSeat: 1,
+		Queueing: v1.QueueingOrdered, Mode: v1.ModeEnforce, PodsPerSeat: 1, CountBy: v1.CountByRequest,
 		Server: &v1.LicenseServer{Feature: "f", StaleAfter: "5m"},
 	}
 	if diff := cmp.Diff(want, got.Spec); diff != "" {

@@ -1,11 +1,15 @@
 package workloads_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/yaml"
@@ -27,6 +31,9 @@ func samples() []sample {
 		{"team-allowance.yaml", "chassis", othersGetOnlyTheSharedSeats},
 		{"deployment-on-a-claim.yaml", "planning", aRolloutNeedsNoSpareSeat},
 		{"nightly-regression.yaml", "verification", otherWorkGoesFirst},
+		{"mpi-from-a-cronjob.yaml", "aero", oneRunStartsWholeAndTheNextWaits},
+		{"render-workers.yaml", "render", twoOfThreeNodesGetAWorker},
+		{"two-licence-servers.yaml", "signoff", eachPodIsToldItsServer},
 	}
 }
 
@@ -108,4 +115,51 @@ func otherWorkGoesFirst(s *scene.Scene, history *scene.History) {
 	finish(s, history, history.AwaitHolders(3)[0])
 	runs(s, daytime)
 	history.PeakedAt(3)
+}
+
+func oneRunStartsWholeAndTheNextWaits(s *scene.Scene, history *scene.History) {
+	s.Kubectl("patch", "cronjob/wing", "-p", `{"spec": {"suspend": true}}`)
+	s.Kubectl("create", "job", "morning", "--from=cronjob/wing")
+	s.Kubectl("create", "job", "noon", "--from=cronjob/wing")
+	s.PoolNamed("fluent").Counts(1, ranks)
+	for _, pod := range wholeJobs(s, history, 1) {
+		finish(s, history, pod)
+	}
+	wholeJobs(s, history, 1)
+	s.PoolNamed("fluent-hpc").Counts(32, 0)
+	history.PeakedAt(ranks)
+}
+
+func twoOfThreeNodesGetAWorker(s *scene.Scene, history *scene.History) {
+	const render = "example.com/render"
+	for i := range 3 {
+		s.Create(&corev1.Node{
+			ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("render-", i), Labels: map[string]string{render: "true"}},
+			Spec:       corev1.NodeSpec{Taints: []corev1.Taint{{Key: render, Effect: corev1.TaintEffectNoSchedule}}},
+			Status:     corev1.NodeStatus{Allocatable: corev1.ResourceList{corev1.ResourcePods: resource.MustParse("10")}},
+		})
+	}
+	s.PoolNamed("arnold").Counts(2, 1)
+	workers := history.AwaitHolders(2)
+	s.Eventually(func() error {
+		a, b := workers[0].Pod().Spec.NodeName, workers[1].Pod().Spec.NodeName
+		return scene.Expect(a != "" && b != "" && a != b, "the workers are on the nodes %q and %q", a, b)
+	})
+	history.PeakedAt(2)
+}
+
+func eachPodIsToldItsServer(s *scene.Scene, history *scene.History) {
+	report := func(pool string, issued, outside int32) {
+		s.Create(&v1.SeatReport{ObjectMeta: metav1.ObjectMeta{Name: pool}, Spec: v1.SeatReportSpec{ObservedAt: v1.NewInstant(time.Now()), Issued: issued, Outside: outside}})
+	}
+	report("calibre-paris", 2, 0)
+	report("calibre-austin", 4, 1)
+	s.PoolNamed("calibre-austin").Counts(3, 1)
+	told := map[string]int{}
+	for _, holder := range history.AwaitHolders(5) {
+		pod := holder.Pod()
+		s.Contains(pod.Spec.Containers[0].Env[0].ValueFrom.FieldRef.FieldPath, v1.ServerAnnotation)
+		told[pod.Annotations[v1.PoolsAnnotation]+" at "+pod.Annotations[v1.ServerAnnotation]]++
+	}
+	s.Contains(fmt.Sprint(told), "calibre-austin at 27000@austin.example.com:3", "calibre-paris at 27000@paris.example.com:2")
 }

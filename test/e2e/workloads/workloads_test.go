@@ -221,3 +221,26 @@ func TestAPodThatIsSlowToStopKeepsItsSeatUntilItHas(t *testing.T) {
 	runs(s, next)
 	history.PeakedAt(1)
 }
+
+func TestAJobCanIgnoreAPodThatLostARace(t *testing.T) {
+	s, history := watchPods(t)
+	pool := s.Pool(`{seats: 1}`)
+	job := &batchv1.Job{ObjectMeta: named(s), Spec: batchv1.JobSpec{
+		BackoffLimit: new(int32(0)), Template: template(s, pool.Seats(1).OrFail(), corev1.RestartPolicyNever),
+		PodFailurePolicy: &batchv1.PodFailurePolicy{Rules: []batchv1.PodFailurePolicyRule{{
+			Action: batchv1.PodFailurePolicyActionIgnore, OnPodConditions: []batchv1.PodFailurePolicyOnPodConditionsPattern{{Type: v1.DeniedCondition}},
+		}}},
+	}}
+	// Another controller's gate holds each pod between admission and the decision, so the first is sure to lose.
+	job.Spec.Template.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: "example.com/quota"}}
+	s.Create(job)
+	winner := s.Submit(s.NewClaim(pool.Seats(1))).Granted()
+	loser := history.AwaitStanding(1, "")[0].Edit(`{schedulingGates: [{name: seatgate.dev/seat}]}`)
+	s.HasEvent(loser.Name, v1.ReasonPoolExhausted, pool.Name)
+
+	winner.Delete()
+	pool.Counts(0, 0)
+	next := slices.DeleteFunc(history.AwaitStanding(2, ""), func(pod scene.Request) bool { return pod == loser })[0]
+	finish(s, history, next.Edit(`{schedulingGates: [{name: seatgate.dev/seat}]}`))
+	s.Kubectl("wait", "--for=condition=Complete", "--timeout=2m", "job/"+job.Name)
+}

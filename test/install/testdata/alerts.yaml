@@ -44,6 +44,18 @@ tests:
     exp_samples:
     - {value: 1, labels: 'ALERTS{alertname="SeatgateHoldsStuck", alertstate="firing", pool="stuck", severity="warning"}'}
 
+- name: a request names a pool that does not exist
+  interval: 1m
+  input_series:
+  - {series: 'leader_election_master_status{name="seatgate"}', values: 1x20}
+  - {series: 'seatgate_missing_pool_requests{pod="leader"}', values: 2x20}
+  - {series: 'seatgate_missing_pool_requests{pod="standby"}', values: 0x20}
+  promql_expr_test:
+  - expr: ALERTS
+    eval_time: 16m
+    exp_samples:
+    - {value: 1, labels: 'ALERTS{alertname="SeatgatePoolMissing", alertstate="firing", severity="warning"}'}
+
 - name: no leader, first with a standby and then with no manager at all
   interval: 1m
   input_series:
