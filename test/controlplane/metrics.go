@@ -83,12 +83,7 @@ func (w Writes) Since(earlier Writes) Writes {
 // included. It leaves out dry runs and reviews, which store nothing, and Leases, which are
 // heartbeats that the API server itself sends whatever else happens.
 func (p *Plane) Writes(ctx context.Context) (Writes, error) {
-	text, err := p.Get(ctx, "/metrics")
-	if err != nil {
-		return nil, err
-	}
-	const counter = "apiserver_request_total"
-	metrics, err := parseMetrics(linesOf(text, counter))
+	metrics, err := p.APIServerMetric(ctx, "apiserver_request_total")
 	writes := Writes{}
 	for _, sample := range metrics {
 		if isWrite(sample.Metric) {
@@ -98,10 +93,19 @@ func (p *Plane) Writes(ctx context.Context) (Writes, error) {
 	return writes, err
 }
 
+// APIServerMetric returns the samples of one of the API server's counters or gauges.
+func (p *Plane) APIServerMetric(ctx context.Context, name string) (Metrics, error) {
+	text, err := p.Get(ctx, "/metrics")
+	if err != nil {
+		return nil, err
+	}
+	return parseMetrics(linesOf(text, name))
+}
+
 // linesOf keeps the samples of one metric, as the API server has megabytes of others.
 func linesOf(text []byte, name string) (kept []byte) {
 	for line := range bytes.Lines(text) {
-		if bytes.HasPrefix(line, []byte(name+"{")) {
+		if bytes.HasPrefix(line, []byte(name+"{")) || bytes.HasPrefix(line, []byte(name+" ")) {
 			kept = append(kept, line...)
 		}
 	}
