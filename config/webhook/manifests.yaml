@@ -14,7 +14,8 @@ webhooks:
   failurePolicy: Fail
   matchConditions:
   - expression: has(object.metadata.labels) && object.metadata.labels.exists(key,
-      key == 'seatgate.dev/claim' || key.startsWith('pool.seatgate.dev/'))
+      key == 'seatgate.dev/claim' || key.startsWith('pool.seatgate.dev/') && object.metadata.labels[key]
+      != '0')
     name: licensed
   name: pods.seatgate.dev
   reinvocationPolicy: IfNeeded

@@ -20,7 +20,7 @@ import (
 const Path = "/mutate-pod"
 
 // +kubebuilder:webhookconfiguration:mutating=true,name=seatgate
-// +kubebuilder:webhook:name=pods.seatgate.dev,path=/mutate-pod,serviceName=seatgate-webhook,serviceNamespace=seatgate-system,mutating=true,failurePolicy=fail,sideEffects=None,reinvocationPolicy=IfNeeded,timeoutSeconds=10,groups="",versions=v1,resources=pods,verbs=create,admissionReviewVersions=v1,patch=`{"matchConditions":[{"name":"licensed","expression":"has(object.metadata.labels) && object.metadata.labels.exists(key, key == 'seatgate.dev/claim' || key.startsWith('pool.seatgate.dev/'))"}]}`
+// +kubebuilder:webhook:name=pods.seatgate.dev,path=/mutate-pod,serviceName=seatgate-webhook,serviceNamespace=seatgate-system,mutating=true,failurePolicy=fail,sideEffects=None,reinvocationPolicy=IfNeeded,timeoutSeconds=10,groups="",versions=v1,resources=pods,verbs=create,admissionReviewVersions=v1,patch=`{"matchConditions":[{"name":"licensed","expression":"has(object.metadata.labels) && object.metadata.labels.exists(key, key == 'seatgate.dev/claim' || key.startsWith('pool.seatgate.dev/') && object.metadata.labels[key] != '0')"}]}`
 
 // Seats is what admission needs to know of the cluster.
 type Seats interface {

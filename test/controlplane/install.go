@@ -52,8 +52,11 @@ func (p *Plane) installRBAC(ctx context.Context) error {
 }
 
 func (p *Plane) installPolicy(ctx context.Context) error {
-	if err := p.ApplyFiles(ctx, configPath("policy/policy.yaml")); err != nil {
-		return err
+	// Policies come into force in the order they are applied, so the one that is probed goes last.
+	for _, name := range []string{"bindings", "pod_edits", "new_pods"} {
+		if err := p.ApplyFiles(ctx, configPath("policy/"+name+".yaml")); err != nil {
+			return err
+		}
 	}
 	return WaitFor(ctx, func(ctx context.Context) error { return p.refusesLicensedPod(ctx, "seatgate") })
 }
