@@ -10,3 +10,4 @@ resources:
 - bindings.yaml
 - new_pods.yaml
 - pod_edits.yaml
+- workloads.yaml

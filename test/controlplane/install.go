@@ -53,7 +53,7 @@ func (p *Plane) installRBAC(ctx context.Context) error {
 
 func (p *Plane) installPolicy(ctx context.Context) error {
 	// Policies come into force in the order they are applied, so the one that is probed goes last.
-	for _, name := range []string{"bindings", "pod_edits", "new_pods"} {
+	for _, name := range []string{"bindings", "workloads", "pod_edits", "new_pods"} {
 		if err := p.ApplyFiles(ctx, configPath("policy/"+name+".yaml")); err != nil {
 			return err
 		}

@@ -99,6 +99,7 @@ func TestThePoliciesWithNoManager(t *testing.T) {
 	s := scene.New(t, own)
 	oldPod := s.Submit(s.NewPod(map[string]string{"seatgate.dev/pool": "solver"})).Object()
 	licensedPod := s.Submit(s.NewPod(map[string]string{solverLabel: "1"})).Object()
+	oldWorkloads := createMistakenWorkloads(s)
 	s.Must(own.Install(t.Context()))
 
 	t.Run("an unknown label is refused", func(t *testing.T) {
@@ -109,6 +110,9 @@ func TestThePoliciesWithNoManager(t *testing.T) {
 		s.Patch(oldPod, `metadata: {labels: {app: web}, annotations: {note: urgent}, finalizers: [example.com/keep]}`)
 		s.Request(oldPod).Ends(corev1.PodSucceeded)
 		s.Patch(oldPod, `metadata: {labels: {seatgate.dev/pool: null}, finalizers: null}`)
+	})
+	t.Run("an older workload with a misplaced label can be edited", func(t *testing.T) {
+		editMistakenWorkloads(t, scene.In(t, own, s.Namespace), oldWorkloads)
 	})
 	t.Run("a pod whose pool labels are all 0 is admitted as it is", func(t *testing.T) { admitZeroSeats(t, scene.New(t, own)) })
 	t.Run("an unlicensed pod's edits ask no authorizer", func(t *testing.T) { editWithoutTheAuthorizer(t, scene.New(t, own), licensedPod) })
