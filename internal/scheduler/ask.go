@@ -78,7 +78,7 @@ func (a *ask) claimRef() v1.RequestRef {
 }
 
 // updateAsks moves the waiting requests of a holder whose credit has changed. A pass must not have
-// requests put back behind it, so it moves them itself.
+// requests put back behind it, so during one they are only noted.
 func (s *Snapshot) updateAsks(h *holder) {
 	requests := append(slices.Collect(maps.Keys(s.members[h.key.RequestRef])), s.requestOf(h))
 	requests = slices.DeleteFunc(requests, func(r *Request) bool {
@@ -91,4 +91,10 @@ func (s *Snapshot) updateAsks(h *holder) {
 	for _, r := range requests {
 		s.outdated[r] = true
 	}
+}
+
+func (s *Snapshot) requeueOutdated() {
+	requests := slices.Collect(maps.Keys(s.outdated))
+	s.outdated = nil
+	s.requeue(requests...)
 }

@@ -21,6 +21,8 @@ type Outcome struct {
 // again. It may also call Suspend and SetBusy, and must not change the Snapshot in any other way meanwhile.
 func (s *Snapshot) Schedule(pools ...string) iter.Seq[Outcome] {
 	return func(yield func(Outcome) bool) {
+		s.outdated = map[*Request]bool{}
+		defer s.requeueOutdated() // Last, since they need another pass.
 		p := s.newPass(pools)
 		if p.run(yield) && p.explain(yield) {
 			for pool := range p.pools {
@@ -74,7 +76,6 @@ func (p *pass) include(first *pool) {
 // run decides on the first request that is not hidden, until there is none. Each decision admits that
 // request, or hides a node that has it.
 func (p *pass) run(yield func(Outcome) bool) bool {
-	p.outdated = map[*Request]bool{}
 	defer p.finish()
 	for _, l := range p.lanes {
 		p.screen(l)
@@ -179,9 +180,6 @@ func (p *pass) finish() {
 		entry.class.listed, entry.on.tooLarge = entry, entry.on.tooLarge.with(entry)
 		entry.class.countWaitlisted(1)
 	}
-	outdated := slices.Collect(maps.Keys(p.outdated))
-	p.outdated = nil
-	p.requeue(outdated...)
 	for pool, was := range p.pools {
 		pool.scheduled = false
 		if was.postponed != pool.postponed || !maps.EqualFunc(was.kept, pool.kept, slices.Equal) {

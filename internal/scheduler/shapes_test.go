@@ -87,6 +87,13 @@ func shapes() []shape {
 		{name: "with an alternative, by subject", spec: v1.SeatPoolSpec{Limits: each(1)}, ahead: fillB, waiter: func(c *cluster, i int) *corev1.Pod {
 			return or(bySubject(c, i), "b=1")
 		}},
+		{name: "behind subjects at their limits in each alternative", spec: v1.SeatPoolSpec{Limits: each(1)}, waiter: bySubject, ahead: func(c *cluster, i int) {
+			if i == 0 {
+				c.setPool("b", v1.SeatPoolSpec{Seats: v1.MaxSeats, Limits: each(1)})
+			}
+			c.addRunning(c.newPod(subject(-i-1), map[string]int{"a": 1, "b": 1}))
+			c.setPod(or(bySubject(c, -i-1), "b=1"))
+		}},
 		{name: "beside a large group", waiter: bySubject, ahead: func(c *cluster, _ int) { c.addRunning(inGroup(bySubject(c, -1), "large")) }},
 		{name: "behind a thousand full pools", waiter: bySubject, ahead: func(c *cluster, i int) {
 			feature := "feature-" + strconv.Itoa(i%1000)

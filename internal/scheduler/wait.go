@@ -43,6 +43,9 @@ func (p *pass) waitForAny(c *class, choices []*demand) {
 		p.skip(&c.node)
 		return
 	}
+	if st := subjectLimitOnAll(choices); st != nil && p.parkOwner(c, st) {
+		return
+	}
 	causes, known := keepForOne(c.first, choices)
 	if !known {
 		p.postpone(c.lane)
@@ -54,6 +57,19 @@ func (p *pass) waitForAny(c *class, choices []*demand) {
 		causes = append(causes, firstThat(steps, (*step).shortFor, c.first))
 	}
 	p.skip(c.sharingAll(causes))
+}
+
+// subjectLimitOnAll returns a step under the subject's limit if each choice is short of room under one.
+func subjectLimitOnAll(choices []*demand) (st *step) {
+	for _, d := range choices {
+		steps := d.steps(withAssumed)
+		i := slices.IndexFunc(steps, func(st step) bool { return st.need > st.room() })
+		if i < 0 || steps[i].sources[0].quota != (quota{limitRoom, d.subject()}) {
+			return nil
+		}
+		st = &steps[i]
+	}
+	return st
 }
 
 // keepForOne goes through r's choices until one is not next or keeps seats. It returns the step that
