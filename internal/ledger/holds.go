@@ -120,6 +120,7 @@ func (l *Ledger) countHolds(ref v1.RequestRef) {
 func (g *pendingGrant) toCount(live []holdCopy) (count []*scheduler.Admission) {
 	for _, c := range live {
 		admission := admissionOf(g.request, c.Hold)
+		admission.Stuck = g.failed() || g.stuck()
 		if g.failed() && c.Claim == "" { // A pod's part of a claim needs its whole mark.
 			admission.Seats = slices.DeleteFunc(slices.Clone(c.Seats), func(part v1.Grant) bool { return part.Pool != c.pool.name })
 		}
@@ -156,7 +157,7 @@ func admissionOf(r *Request, hold *v1.Hold) *scheduler.Admission {
 }
 
 func sameAdmission(a, b *scheduler.Admission) bool {
-	return a.Request == b.Request && a.Subject == b.Subject &&
+	return a.Request == b.Request && a.Subject == b.Subject && a.Stuck == b.Stuck &&
 		slices.EqualFunc(a.Seats, b.Seats, func(a, b v1.Grant) bool { return a.Pool == b.Pool && a.Seats == b.Seats && a.Machine == b.Machine })
 }
 

@@ -3,6 +3,8 @@ package ledger_test
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -149,5 +151,33 @@ func TestAdmissionRefusesNoPodForSeatsThatAShrinkIsAboutToFree(t *testing.T) {
 	w.change("claim cae/four {pool: solver, seats: 1}")
 	if after := refusal(); before != "PoolExhausted" || after != "" {
 		t.Errorf("the refusal is %q before the shrink and %q during it", before, after)
+	}
+}
+
+// failWritesTo runs rounds for a second, in which every write to one request fails.
+func (w *world) failWritesTo(name string) {
+	for range 10 {
+		w.now = w.now.Add(100 * time.Millisecond)
+		w.ledger.SetTime(w.now)
+		plan := w.ledger.Round()
+		plan.Writes = slices.DeleteFunc(plan.Writes, func(write ledger.Write) bool {
+			if write.Request.Name == name {
+				w.ledger.Written(write, errors.New("timed out"))
+			}
+			return write.Request.Name == name
+		})
+		w.carryOut(&plan, false)
+	}
+}
+
+func TestAStuckHoldNeitherStopsNorSplitsItsGroup(t *testing.T) {
+	for seats, want := range map[int]string{2: "running with a=1", 1: "gated, PoolExhausted"} {
+		w := newWorld(t)
+		w.do(fmt.Sprintf("pool a {seats: %d}", seats), "pool b {seats: 9}")
+		w.apply([]string{"pod cae/g1 {seats: {a: 1}, or: b=1, group: g}", "pod cae/g2 {seats: {a: 1}, or: b=1, group: g}"})
+		w.failWritesTo("g1")
+		if got := lookOfPod(w.pods["cae/g2"]).summary; !strings.HasPrefix(got, want) {
+			t.Errorf("with %d seats the second pod is %s, want %s", seats, got, want)
+		}
 	}
 }

@@ -68,14 +68,16 @@ func instantOf(t *testing.T, d *datadriven.TestData, now time.Time) time.Time {
 
 // apply makes some changes. New pods are seen a second early, so one that waits is told why at once.
 func (w *world) apply(lines []string) {
-	for _, early := range []bool{true, false} {
-		if w.ledger.SetTime(w.now); early {
-			w.ledger.SetTime(w.now.Add(-time.Second))
+	for _, line := range lines {
+		if strings.HasPrefix(line, "pod ") {
+			w.ledger.SetTime(w.now.Add(-time.Second)) // Only then: a clock that goes back wakes every pool.
+			w.change(strings.TrimSpace(line))
 		}
-		for _, line := range lines {
-			if strings.HasPrefix(line, "pod ") == early {
-				w.change(strings.TrimSpace(line))
-			}
+	}
+	w.ledger.SetTime(w.now)
+	for _, line := range lines {
+		if !strings.HasPrefix(line, "pod ") {
+			w.change(strings.TrimSpace(line))
 		}
 	}
 }

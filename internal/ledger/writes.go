@@ -144,6 +144,7 @@ func (l *Ledger) retryOrGiveUp(w Write, err error) {
 	r, a := w.Request, w.Request.attempt
 	refused := a.countFailure(err)
 	a.refused, a.cancelRefused = refused && w.Purpose == Publish, refused && w.Purpose == Cancel
+	l.countHolds(r.RequestRef) // Its hold may be stuck now.
 	l.wakePoolsOf(r)
 	if a.refused {
 		return

@@ -19,7 +19,7 @@ type ask struct {
 
 	invalid, missingClass  string
 	failFast, inDeployment bool
-	// follows is true while its holder is taking new seats for another request.
+	// follows is true if it will need no new seat once its holder's grants in flight are published.
 	follows bool
 }
 
@@ -47,22 +47,25 @@ func (s *Snapshot) askOf(r *Request) ask {
 		a.Subject = ""
 		return a
 	}
+	most, paid, expected := mostOf(choices), true, true
 	for i, pool := range a.pools[:a.poolCount] {
 		for k, choice := range choices {
 			a.choices[k][i] = choice.In(pool)
 		}
-		if h := s.holders[s.keyIn(r, pool)]; h != nil {
-			a.credit(i, h)
-		}
+		c, asked := s.creditOf(r, pool), most.In(pool)
+		a.paid[i] = min(c.paid.In(pool), asked)
+		a.standing[i] = a.paid[i] > 0 && c.standing
+		paid, expected = paid && asked <= c.paid.In(pool), expected && asked <= c.expected.In(pool)
 	}
+	a.follows = expected && !paid
 	return a
 }
 
-// credit notes what a request's holder has in one of its pools.
-func (a *ask) credit(i int, h *holder) {
-	a.paid[i] = min(h.paid.In(a.pools[i]), a.mostNew(i))
-	a.standing[i] = a.paid[i] > 0 && h.standing
-	a.follows = a.follows || h.paying && a.mostNew(i) > 0
+func (s *Snapshot) creditOf(r *Request, pool string) credit {
+	if h := s.holders[s.keyIn(r, pool)]; h != nil {
+		return h.credit
+	}
+	return credit{}
 }
 
 // mostNew returns the most new seats that any choice needs of one pool.
@@ -80,11 +83,11 @@ func (a *ask) claimRef() v1.RequestRef {
 // updateAsks moves the waiting requests of a holder whose credit has changed. A pass must not have
 // requests put back behind it, so during one they are only noted.
 func (s *Snapshot) updateAsks(h *holder) {
-	requests := append(slices.Collect(maps.Keys(s.members[h.key.RequestRef])), s.requestOf(h))
+	requests := append(slices.Collect(maps.Keys(s.queue.onHolder[h.key])), s.requestOf(h))
 	requests = slices.DeleteFunc(requests, func(r *Request) bool {
 		return r == nil || r.place == nil || r.suspended || r.place.leaf.parent.class.ask == s.askOf(r)
 	})
-	if s.outdated == nil {
+	if inPass := s.outdated != nil; !inPass {
 		s.requeue(requests...)
 		return
 	}

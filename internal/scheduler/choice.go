@@ -10,7 +10,10 @@ import (
 
 // Choices returns the totals that would each satisfy the request, the one that it prefers first.
 func (r *Request) Choices() []Seats {
-	return append([]Seats{r.Total()}, r.Or...)
+	if r.Kind == v1.KindClaim {
+		return []Seats{r.total()}
+	}
+	return append([]Seats{r.Wants}, r.Or...)
 }
 
 // Most returns the most that any grant could leave the request with, in each pool that it names.

@@ -1,10 +1,10 @@
 package scheduler
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -74,20 +74,23 @@ type run struct {
 
 var noRun = run{choice: -1}
 
-// runOf returns the run that a request would start with these seats.
-func runOf(r *Request, seats Seats) run {
+// runOn returns the run that a request is on if it has these seats.
+func (r *Request) runOn(seats Seats) run {
 	if r.Group == "" {
 		return noRun
 	}
 	return run{indexOf(r.Choices(), seats), r.GrantedAt}
 }
 
-// before prefers the earlier choice, and then the earlier grant that is on record.
+// before prefers a run whose grant is on record, then the earlier choice, and then the earlier grant.
 func (a run) before(b run) bool {
-	if a.choice != b.choice {
-		return a.choice >= 0 && (b.choice < 0 || a.choice < b.choice)
+	switch {
+	case a.choice < 0 || b.choice < 0:
+		return a.choice >= 0
+	case a.since.IsZero() != b.since.IsZero():
+		return b.since.IsZero()
 	}
-	return !a.since.IsZero() && (b.since.IsZero() || a.since.Before(b.since))
+	return cmp.Or(cmp.Compare(a.choice, b.choice), a.since.Compare(b.since)) < 0
 }
 
 // runToJoin returns the run of a pod's group, or noRun if there is none to join.
@@ -101,7 +104,7 @@ func (s *Snapshot) runToJoin(r *Request) run {
 // GrantTime returns the time for the mark of a pod that is granted these seats now. It is its group's,
 // if it joins one.
 func (s *Snapshot) GrantTime(pod *Request, seats Seats) time.Time {
-	if joined := s.runToJoin(pod); !joined.since.IsZero() && joined.choice >= 0 && slices.Equal(pod.Choices()[joined.choice], seats) {
+	if joined := s.runToJoin(pod); !joined.since.IsZero() && joined.choice == pod.runOn(seats).choice {
 		return joined.since
 	}
 	return s.now

@@ -17,6 +17,8 @@ type Admission struct {
 	Subject string
 	// Seats is the request's total in each pool. For a pod on a claim, it is the pod's mark.
 	Seats []v1.Grant
+	// Stuck is true if it may never be published, so that no request should wait to join it.
+	Stuck bool
 }
 
 // holderKey includes the subject, so a claim that comes back for another subject pays anew. Otherwise
@@ -54,13 +56,14 @@ type holder struct {
 type credit struct {
 	// paid is the seats on record for it, which a grant need not take from the pool again.
 	paid Seats
-	// paying is true while a grant in flight would add to those.
-	paying, standing bool
-	run              run
+	// expected is what will be paid once its grants in flight are published, but for those that are stuck.
+	expected Seats
+	standing bool
+	run      run
 }
 
 func (c *credit) sameAsks(other *credit) bool {
-	return slices.Equal(c.paid, other.paid) && c.paying == other.paying && c.standing == other.standing && c.run.choice == other.run.choice
+	return slices.Equal(c.paid, other.paid) && slices.Equal(c.expected, other.expected) && c.standing == other.standing && c.run.choice == other.run.choice
 }
 
 func (s *Snapshot) holder(key holderKey) *holder {
@@ -79,7 +82,7 @@ func (s *Snapshot) count(r *Request, sign int64) {
 	switch {
 	case r.Kind == v1.KindPod && !r.Running:
 	case r.Claim == "":
-		s.countShares(r, r.grants(), false, sign)
+		s.countShares(r, r.grants(), share{run: r.runOn(r.Has)}, sign)
 	case len(r.Has) == 0:
 		s.unmarked.set(r.ClaimRef(), r, sign > 0)
 		if claim := s.requests[r.ClaimRef()]; claim != nil {
@@ -111,7 +114,7 @@ func (s *Snapshot) Forget(a *Admission) {
 
 func (s *Snapshot) countAdmission(a *Admission, sign int64) {
 	if a.Request.Claim == "" {
-		s.countShares(a.Request, a.Seats, true, sign)
+		s.countShares(a.Request, a.Seats, share{assumed: true, stuck: a.Stuck, run: a.Request.runOn(SeatsOf(a.Seats))}, sign)
 		return
 	}
 	h := s.holder(a.Request.claimKey(a.Subject))
@@ -132,7 +135,7 @@ func (s *Snapshot) recharge(h *holder) {
 	r, byPods := s.requestOf(h), s.usedByPods(h, withoutAssumed)
 	was, assumed := h.credit, h.largest(func(sh share) bool { return sh.assumed })
 	h.paid, h.standing, h.run = byPods.Union(h.largest(share.paid)), s.standing(h, r), h.firstRun()
-	h.paying = assumed.Exceeds(h.paid)
+	h.expected = h.paid.Union(h.largest(func(sh share) bool { return sh.assumed && !sh.stuck }))
 
 	var use [countModes]Seats
 	use[withoutAssumed] = h.paid.Union(h.largest(func(sh share) bool { return !sh.assumed }))

@@ -56,15 +56,33 @@ func (s *Snapshot) Holders(pool string) (holders []Holder) {
 	if s.pools[pool] == nil {
 		return nil
 	}
+	sharers := s.sharers(s.pools[pool])
 	for h := range s.pools[pool].holders {
 		if seats := h.use[withoutAssumed].In(pool); seats > 0 {
-			holders = append(holders, Holder{h.key.RequestRef, h.key.subject, int64(seats), s.membersOf(h, pool)})
+			holders = append(holders, Holder{h.key.RequestRef, h.key.subject, int64(seats), append(sharers[h.key], s.claimAndPods(h)...)})
 		}
 	}
 	return holders
 }
 
-func (s *Snapshot) membersOf(h *holder, pool string) (members []*Request) {
+// sharers returns the members of each group and machine in a pool.
+func (s *Snapshot) sharers(p *pool) map[holderKey][]*Request {
+	names, sharers := map[v1.RequestRef]bool{}, map[holderKey][]*Request{}
+	for h := range p.holders {
+		names[h.key.RequestRef] = true
+	}
+	for name := range names {
+		for r := range s.members[name] {
+			if key := s.keyIn(r, p.name); r.Has.In(p.name) > 0 && key.RequestRef == name {
+				sharers[key] = append(sharers[key], r)
+			}
+		}
+	}
+	return sharers
+}
+
+// claimAndPods returns the members of any other holder.
+func (s *Snapshot) claimAndPods(h *holder) (members []*Request) {
 	if r := s.requestOf(h); r != nil {
 		members = slices.AppendSeq([]*Request{r}, maps.Keys(s.unmarked[r.RequestRef]))
 	}
@@ -73,11 +91,6 @@ func (s *Snapshot) membersOf(h *holder, pool string) (members []*Request) {
 			members = append(members, pod)
 			return true
 		})
-	}
-	for r := range s.members[h.key.RequestRef] {
-		if r.Has.In(pool) > 0 && s.keyIn(r, pool) == h.key {
-			members = append(members, r)
-		}
 	}
 	return members
 }

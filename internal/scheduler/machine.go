@@ -37,8 +37,8 @@ func machineRef(namespace, machine string) v1.RequestRef {
 	return v1.RequestRef{Kind: v1.KindMachine, Namespace: namespace, Name: machine}
 }
 
-// machineKey names a machine's holder in one pool. Subjects share it unless the pool has a rule for one of
-// them, which could be broken by the other staying longer.
+// machineKey names a machine's holder in one pool. A subject with an allowance or a limit has one of its
+// own, or another subject could be left holding a seat that was granted under that rule.
 func (s *Snapshot) machineKey(o Owner, machine, pool string) holderKey {
 	if p := s.pools[pool]; p.exists() && !p.rules.singlesOut(o) {
 		o.Subject = ""

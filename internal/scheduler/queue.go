@@ -15,10 +15,12 @@ type queue struct {
 	classes map[ask]*class
 	// onClaim is, by claim, the classes of the pods that wait on it.
 	onClaim index[v1.RequestRef, *class]
+	// onHolder is, by group or machine, the requests that wait to be counted under it.
+	onHolder index[holderKey, *Request]
 }
 
 func newQueue() queue {
-	return queue{map[laneKey]*lane{}, map[ask]*class{}, index[v1.RequestRef, *class]{}}
+	return queue{map[laneKey]*lane{}, map[ask]*class{}, index[v1.RequestRef, *class]{}, index[holderKey, *Request]{}}
 }
 
 // A lane is the requests that draw on the same seats: the same pools, through the same allowances.
@@ -68,6 +70,8 @@ type class struct {
 type place struct {
 	// pools are all that it names. Its lane has fewer, if its group has made its choice.
 	pools []*pool
+	// shared are its keys in onHolder.
+	shared []holderKey
 	// leaf has no parent while the request is suspended.
 	leaf node
 }
@@ -99,7 +103,7 @@ func (s *Snapshot) enqueue(r *Request) {
 		r.Priority = s.priorityOf(r.priorityClass)
 	}
 	a := s.askOf(r)
-	r.place = &place{pools: s.poolsNamed(s.PoolsOf(r)), leaf: node{first: r}}
+	r.place = &place{pools: s.poolsNamed(s.PoolsOf(r)), shared: s.sharedKeys(r), leaf: node{first: r}}
 	for i := range a.poolCount {
 		r.place.leaf.wanted[i] = int64(a.mostNew(i))
 	}
@@ -125,10 +129,13 @@ func (s *Snapshot) dequeue(r *Request) {
 	r.place = nil
 }
 
-// indexInPools enters a request in its pools' own lists, or takes it out.
+// indexInPools enters a request in the lists of its claim, its holders and its pools, or takes it out.
 func (s *Snapshot) indexInPools(r *Request, present bool) {
 	if r.Claim != "" {
 		s.waitingOn.set(r.ClaimRef(), r, present)
+	}
+	for _, key := range r.place.shared {
+		s.queue.onHolder.set(key, r, present)
 	}
 	for _, p := range r.place.pools {
 		list, change := p.waiters, 1

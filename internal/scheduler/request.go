@@ -141,8 +141,8 @@ func (r *Request) grants() []v1.Grant {
 	return grants
 }
 
-// Total returns what a grant would leave it with: what it wants, and no less than it has.
-func (r *Request) Total() Seats {
+// total returns what a grant would leave a claim with: what it wants, and no less than it has.
+func (r *Request) total() Seats {
 	total := slices.Clone(r.Wants)
 	for i, part := range total {
 		total[i].Seats = max(part.Seats, r.Has.In(part.Pool))

@@ -177,6 +177,23 @@ func TestAJoinDoesNoMoreWorkInALargerGroup(t *testing.T) {
 	})
 }
 
+func TestAGrantDoesNotVisitTheOtherSubjectsOfItsMachine(t *testing.T) {
+	sameWork(t, "a hand-off", func(n int) func() {
+		c := queueOf(0, v1.SeatPoolSpec{Seats: 1, CountBy: v1.CountByMachine, Limits: each(1)})
+		ask := func() {
+			name := strconv.Itoa(c.serial)
+			c.setClaim(&v1.SeatClaim{ObjectMeta: c.meta("cae", name), Spec: v1.SeatClaimSpec{Pool: "a", Subject: name, Machine: "login", LeaseDuration: "1h"}})
+		}
+		for range n {
+			ask()
+		}
+		return func() {
+			c.remove(c.settle()[0])
+			ask()
+		}
+	})
+}
+
 func TestAPostponedAdmissionDoesNotMakeAPassVisitEverySubject(t *testing.T) {
 	sameWork(t, "a pass", func(n int) func() {
 		c := queueOf(n, v1.SeatPoolSpec{Seats: 2, Limits: each(1), Allowances: []v1.Allowance{{Namespace: "urgent", Seats: 1}}})

@@ -12,8 +12,8 @@ type share struct {
 	v1.PoolSeats
 	subject string
 	// assumed is true for a grant in flight, and standing if the request is not expected to end.
-	assumed, terminating, standing bool
-	run                            run
+	assumed, stuck, terminating, standing bool
+	run                                   run
 }
 
 // equalShares are counted together, so that the ten-thousandth pod of a group costs what the second did.
@@ -50,13 +50,13 @@ func (s *Snapshot) keyIn(r *Request, pool string) holderKey {
 	return s.keyOf(r, pool, s.machineIn(r, pool))
 }
 
-// countShares adds a grant to its holders, or with a sign of -1 takes it out.
-func (s *Snapshot) countShares(r *Request, grants []v1.Grant, assumed bool, sign int64) {
+// countShares adds a grant to its holders, or with a sign of -1 takes it out. sh says how far the grant has got.
+func (s *Snapshot) countShares(r *Request, grants []v1.Grant, sh share, sign int64) {
 	var holders []*holder
 	if r.Kind == v1.KindClaim { // Its pods are counted by what it asks for, even if it has no share.
 		holders = append(holders, s.holder(r.ownKey()))
 	}
-	sh := share{subject: r.Subject, assumed: assumed, terminating: r.terminating, standing: r.longRunning || r.Growing(), run: runOf(r, r.Has)}
+	sh.subject, sh.terminating, sh.standing = r.Subject, r.terminating, r.longRunning || r.Growing()
 	for _, grant := range grants {
 		h := s.holder(s.keyOf(r, grant.Pool, grant.Machine))
 		sh.PoolSeats = v1.PoolSeats{Pool: grant.Pool, Seats: grant.Seats}
@@ -91,28 +91,33 @@ func (h *holder) largest(counts func(share) bool) (seats Seats) {
 	return seats
 }
 
-// firstRun returns the run that a new pod of a group would join.
+// firstRun returns the run that a new pod of a group would join. A grant in flight counts, so that the group
+// has one choice from its first hold on.
 func (h *holder) firstRun() run {
 	first := noRun
 	for _, sh := range h.shares {
-		if sh.paid() && sh.run.before(first) {
+		if !sh.terminating && sh.run.before(first) {
 			first = sh.run
 		}
 	}
 	return first
 }
 
-// indexMember enters a request under the group or the machines that it names, or takes it out.
+// indexMember enters a request under the group or the machines that it holds seats of, or takes it out.
 func (s *Snapshot) indexMember(r *Request, present bool) {
-	if r.Group != "" {
-		s.members.set(r.groupKey().RequestRef, r, present)
-	}
-	if r.machine != "" {
-		s.members.set(machineRef(r.Namespace, r.machine), r, present)
-	}
-	for _, grant := range r.granted {
-		if grant.Machine != "" {
-			s.members.set(machineRef(r.Namespace, grant.Machine), r, present)
+	for _, part := range r.Has {
+		if holder, shared := r.SharedHolder(part.Pool); shared {
+			s.members.set(holder, r, present)
 		}
 	}
+}
+
+// sharedKeys names the holders that a waiting request would share with others.
+func (s *Snapshot) sharedKeys(r *Request) (keys []holderKey) {
+	for _, pool := range r.Pools() {
+		if key := s.keyIn(r, pool); key != r.ownKey() {
+			keys = append(keys, key)
+		}
+	}
+	return slices.Compact(keys)
 }

@@ -22,7 +22,7 @@ type Snapshot struct {
 	priorities map[string]PriorityClass
 	// unmarked and waitingOn are, by claim, its running pods that have no mark and its waiting pods.
 	unmarked, waitingOn index[v1.RequestRef, *Request]
-	// members are, by group or machine, the requests that name it.
+	// members are, by group or machine, the requests that hold its seats.
 	members index[v1.RequestRef, *Request]
 	queue   queue
 	// outdated are the requests whose ask has changed during a pass. It is nil between passes.

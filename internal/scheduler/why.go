@@ -80,7 +80,7 @@ func (d *demand) exceedsLimit() bool {
 }
 
 // Denial returns why a request that will not wait is to be denied. It is empty unless the request would
-// be refused even if every grant in flight came to nothing.
+// be refused even if every grant in flight in its pools came to nothing.
 func (s *Snapshot) Denial(r *Request) Causes {
 	causes := s.causes(r, new(s.askOf(r)), withoutAssumed)
 	if code := causes.Reason().Code; (code == v1.ReasonClaimNotGranted || code == v1.ReasonClaimFull) && s.awaitsAnswer(s.requests[r.ClaimRef()]) {

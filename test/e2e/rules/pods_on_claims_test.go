@@ -2,10 +2,12 @@ package rules_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "seatgate.dev/seatgate/api/v1"
 	"seatgate.dev/seatgate/test/e2e/scene"
@@ -145,8 +147,10 @@ func TestAPodThatWillNotWaitIsRefusedOnAFullClaim(t *testing.T) {
 	second.Annotations = map[string]string{v1.WhenExhaustedAnnotation: "Fail"}
 	pool.Counts(1, 0)
 	s.Submit(first).Granted()
-	pool.Counts(1, 0)
-	s.Contains(fmt.Sprint(plane.Client.Create(t.Context(), second)), v1.ReasonClaimFull)
+	s.Eventually(func() error { // The webhook refuses only once it has seen that grant.
+		err := plane.Client.Create(t.Context(), second.DeepCopy(), client.DryRunAll)
+		return scene.Expect(strings.Contains(fmt.Sprint(err), v1.ReasonClaimFull), "the answer is %v", err)
+	})
 }
 
 func TestAHalvedClaimKeepsAllItsTokensCountedUntilAPodEnds(t *testing.T) {
