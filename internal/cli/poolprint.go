@@ -138,7 +138,11 @@ func (p page) waiterCells(w waiterView) []string {
 	if w.Claim != "" {
 		seats = "on " + w.Claim
 	}
-	return []string{numberOrDash(w.Place), w.String(), seats, number(w.Priority), p.age(w.Since), w.Reason}
+	name := w.String()
+	if len(w.Members) > 1 {
+		name += fmt.Sprintf(" (%d pods)", len(w.Members))
+	}
+	return []string{numberOrDash(w.Place), name, seats, number(w.Priority), p.age(w.Since), w.Reason}
 }
 
 func allowanceCells(a allowanceView) []string {

@@ -64,6 +64,8 @@ type waiterView struct {
 	Priority int32      `json:"priority"`
 	Since    v1.Instant `json:"since"`
 	Reason   string     `json:"reason"`
+	// Members are the pods of a group, which has the place of the first.
+	Members []v1.RequestRef `json:"members,omitempty"`
 }
 
 type allowanceView struct {
@@ -199,10 +201,17 @@ func refOrder(a, b v1.RequestRef) int {
 
 func (v *viewer) queueOf(pool string) (queue []waiterView) {
 	place := 0
-	for _, r := range v.queues[pool] {
+	for _, together := range scheduler.ByGroup(v.queues[pool]) {
+		r := together[0]
 		waiter := waiterView{
 			RequestRef: r.RequestRef, Seats: r.Most().In(pool), Claim: r.Claim, Priority: r.Priority,
 			Since: v1.NewInstant(r.Created), Reason: v.whyWaiting(r).Reason().Code,
+		}
+		if r.Group != "" {
+			waiter.RequestRef, _ = r.SharedHolder(pool)
+			for _, pod := range together {
+				waiter.Members = append(waiter.Members, pod.RequestRef)
+			}
 		}
 		if r.Claim == "" && v.whole() && v.Pool(pool) != nil {
 			place++

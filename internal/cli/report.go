@@ -74,6 +74,9 @@ func (p *plugin) report(ctx context.Context, path string, options reportOptions)
 	if err != nil {
 		return err
 	}
+	if err := checkAddress(options.address, status, s); err != nil {
+		return err
+	}
 	reports, unknown := p.reportsOf(status, options.address, s, observed)
 	if options.dryRun == dryRunServer {
 		fmt.Fprintln(p.ErrOut, "This is a dry run: nothing is stored.")
@@ -129,20 +132,9 @@ func (p *plugin) reportsOf(status *license.Status, from string, s *snapshot, obs
 		}
 	}
 	if len(reports) == 0 && unknown == nil {
-		unknown = errors.New("no pool's spec.server names a feature of this report; --dry-run lists them")
+		unknown = errors.New("no pool's spec.server names a feature and a server of this report; --dry-run lists them, and --address is for a server under another name")
 	}
 	return reports, unknown
-}
-
-// useOf gives a pool that has an address the counts of that server only. If from is set, all the input is from there.
-func useOf(status *license.Status, from string, server *v1.LicenseServer) (license.ServerUse, error) {
-	switch {
-	case server.Address == "" || server.Address == from:
-		return status.Use(server.Feature, server.Vendor)
-	case from != "":
-		return license.ServerUse{}, fmt.Errorf("its server %s is %w", server.Address, license.ErrNotListed)
-	}
-	return status.UseAt(server.Address, server.Feature, server.Vendor)
 }
 
 // holdersOf returns a pool's holders, each with the hosts that it may check out from.

@@ -56,7 +56,7 @@ func (p *plugin) whyCommand() *cobra.Command {
 		Short: "Say why a pod or a claim waits, and what would change that",
 		Long: `Say why a pod or a claim waits, its place in the queue, who holds the seats and what would change that.
 
-TYPE is pod, claim, job, deployment or statefulset. Without it, they are tried in that order.`,
+TYPE is pod, claim, job, deployment, statefulset or daemonset. Without it, they are tried in that order.`,
 		Example:           "  kubectl seats why solver-0\n  kubectl seats why job/crash-sim -n cae",
 		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -132,7 +132,10 @@ func (v *viewer) answer(r *scheduler.Request, atRest scheduler.Reason) answer {
 	}
 	a := answer{
 		RequestRef: r.RequestRef, Waiting: r.Asking, Wants: r.Wants, Or: r.Or, Holds: r.Has, Claim: r.Claim,
-		Reason: causes.Reason().Code, Message: causes.Reason().Message, Choices: choiceViews(causes), SharedWith: sharedWith(r),
+		Reason: causes.Reason().Code, Message: causes.Reason().Message, Choices: choiceViews(causes), SharedWith: sharedWith(r), Places: map[string]int{},
+	}
+	if r.Asking && v.GroupDiffers(r) {
+		a.Notes = append(a.Notes, "It cannot join the pods of its group that run, since they have another subject, other pool labels or other alternatives. Make those the same on all.")
 	}
 	if why := v.idle[r.RequestRef]; why != "" {
 		a.Notes = append(a.Notes, "It is idle: "+why)
@@ -164,7 +167,7 @@ func sharedWith(r *scheduler.Request) map[string]v1.RequestRef {
 func podReason(pod *corev1.Pod, r *scheduler.Request) scheduler.Reason {
 	switch {
 	case !scheduler.Licensed(pod.Labels):
-		return scheduler.Reason{Code: "NotLicensed", Message: "It has no label " + v1.PoolLabelPrefix + "POOL or " + v1.ClaimLabel + ", so it asks for no seats."}
+		return scheduler.Reason{Code: "NotLicensed", Message: "It has no label " + v1.ClaimLabel + ", and no " + v1.PoolLabelPrefix + "POOL above 0, so it asks for no seats."}
 	case r.Running:
 		return scheduler.Reason{Code: v1.ReasonGranted, Message: "It is past the gate, and keeps its seats until it has ended."}
 	case pod.DeletionTimestamp != nil:
@@ -184,11 +187,10 @@ func (view *whyView) addPool(pool poolView) {
 		answers[a.RequestRef] = &view.Answers[i]
 	}
 	for _, waiter := range pool.Queue {
-		if a := answers[waiter.RequestRef]; a != nil && waiter.Place > 0 {
-			if a.Places == nil {
-				a.Places = map[string]int{}
+		for _, ref := range slices.Concat(waiter.Members, []v1.RequestRef{waiter.RequestRef}) {
+			if a := answers[ref]; a != nil && waiter.Place > 0 {
+				a.Places[pool.Name] = waiter.Place
 			}
-			a.Places[pool.Name] = waiter.Place
 		}
 	}
 	for _, drift := range pool.drift() {

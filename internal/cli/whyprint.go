@@ -67,7 +67,7 @@ func (a answer) reasons() (lines []string) {
 
 func (a answer) sharing() (lines []string) {
 	for _, holder := range slices.Compact(slices.SortedFunc(maps.Values(a.SharedWith), refOrder)) {
-		lines = append(lines, fmt.Sprintf("It shares one set of seats with the rest of %s.", holder))
+		lines = append(lines, fmt.Sprintf("Its seats are shared by the members of %s.", holder))
 	}
 	return lines
 }

@@ -35,6 +35,7 @@ func targetTypes() []targetType {
 		{[]string{"job", "jobs"}, &batchv1.Job{}},
 		{[]string{"deployment", "deployments", "deploy"}, &appsv1.Deployment{}},
 		{[]string{"statefulset", "statefulsets", "sts"}, &appsv1.StatefulSet{}},
+		{[]string{"daemonset", "daemonsets", "ds"}, &appsv1.DaemonSet{}},
 	}
 }
 
@@ -48,7 +49,7 @@ func (s *snapshot) findTarget(ctx context.Context, arg string) (target, error) {
 	resource, _, _ := strings.Cut(strings.ToLower(kind), ".") // kubectl's -o name adds the group.
 	i := slices.IndexFunc(types, func(t targetType) bool { return slices.Contains(t.names, resource) })
 	if i < 0 {
-		return target{}, fmt.Errorf("the type %q must be pod, claim, job, deployment or statefulset", kind)
+		return target{}, fmt.Errorf("the type %q must be pod, claim, job, deployment, statefulset or daemonset", kind)
 	}
 	return s.getTarget(ctx, types[i].object, name)
 }
@@ -63,7 +64,7 @@ func (s *snapshot) findAny(ctx context.Context, types []targetType, name string)
 			return found, err
 		}
 	}
-	return target{}, fmt.Errorf("namespace %s has no pod, claim, job, deployment or statefulset %q%s", s.namespace, name, hint)
+	return target{}, fmt.Errorf("namespace %s has no pod, claim, job, deployment, statefulset or daemonset %q%s", s.namespace, name, hint)
 }
 
 func (s *snapshot) getTarget(ctx context.Context, object client.Object, name string) (target, error) {
@@ -81,6 +82,8 @@ func (s *snapshot) getTarget(ctx context.Context, object client.Object, name str
 	case *batchv1.Job:
 		selector = object.Spec.Selector
 	case *appsv1.Deployment:
+		selector = object.Spec.Selector
+	case *appsv1.DaemonSet:
 		selector = object.Spec.Selector
 	case *appsv1.StatefulSet:
 		selector = object.Spec.Selector

@@ -23,6 +23,8 @@ type Feature struct {
 	ServerUse
 	Name   string
 	Server string
+	// Address is as much as the report tells of where programs find the server.
+	Address string
 	// Vendor is empty if the report does not tell.
 	Vendor string
 	// Uncounted is true if the feature has no limit, and so no counts.

@@ -17,8 +17,8 @@ type ask struct {
 	// claim is the claim that a pod runs on.
 	claim string
 
-	invalid, missingClass  string
-	failFast, inDeployment bool
+	invalid, missingClass, rolloutNote string
+	failFast                           bool
 	// follows is true if it will need no new seat once its holder's grants in flight are published.
 	follows bool
 }
@@ -34,7 +34,7 @@ type amounts struct {
 }
 
 func (s *Snapshot) askOf(r *Request) ask {
-	a := ask{Owner: Owner{r.Namespace, r.Subject}, claim: r.Claim, invalid: r.invalid, failFast: r.FailFast, inDeployment: r.inDeployment}
+	a := ask{Owner: Owner{r.Namespace, r.Subject}, claim: r.Claim, invalid: r.invalid, failFast: r.FailFast, rolloutNote: r.rolloutNote}
 	if _, ok := s.priorities[r.priorityClass]; !ok {
 		a.missingClass = r.priorityClass
 	}

@@ -36,7 +36,7 @@ func alternatives(first Seats, annotations map[string]string) ([]Seats, error) {
 	if !set {
 		return nil, nil
 	}
-	choices, err := appendChoices([]Seats{first}, text)
+	choices, err := appendChoices([]Seats{first}, strings.TrimRight(text, ";, \n"))
 	if err != nil {
 		return nil, fmt.Errorf(`annotation %s: %w; write 1 to %d more choices, such as "premium=1; tokens=4,hpc=2"`, v1.OrAnnotation, err, v1.MaxChoices-1)
 	}

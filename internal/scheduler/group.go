@@ -24,7 +24,7 @@ func GroupOf(pod *metav1.ObjectMeta) (string, error) {
 	}
 	group, err := groupBy(pod, by)
 	if err != nil {
-		return "", fmt.Errorf("annotation %s: %w; write %s, or the key of a label that has one value on all the pods of a run", v1.GroupByAnnotation, err, v1.GroupByOwner)
+		return "", fmt.Errorf("annotation %s: %w; it takes %s, or the key of a label that has one value on all the pods of a run", v1.GroupByAnnotation, err, v1.GroupByOwner)
 	}
 	return group, nil
 }

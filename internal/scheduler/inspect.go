@@ -42,6 +42,25 @@ func (s *Snapshot) Queue(pool string) []*Request {
 	return queue
 }
 
+// ByGroup puts the pods of each group together, at the place of the first. Any other request is alone.
+func ByGroup(queue []*Request) (places [][]*Request) {
+	placeOf := map[holderKey]int{}
+	for _, r := range queue {
+		if i, seen := placeOf[r.groupKey()]; seen && r.Group != "" {
+			places[i] = append(places[i], r)
+		} else {
+			placeOf[r.groupKey()], places = len(places), append(places, []*Request{r})
+		}
+	}
+	return places
+}
+
+// GroupDiffers reports whether a pod has no run to join, though pods with its group's name hold seats.
+func (s *Snapshot) GroupDiffers(pod *Request) bool {
+	key := pod.groupKey()
+	return s.holders[key] == nil && len(s.members[key.RequestRef]) > 0
+}
+
 // Holder is what a pool's seats are counted under: a pod, a group, a machine, or a claim's name.
 type Holder struct {
 	v1.RequestRef

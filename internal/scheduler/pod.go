@@ -53,7 +53,7 @@ func FromPod(pod *corev1.Pod, precede ...string) *Request {
 	r.Priority = ptr.Deref(pod.Spec.Priority, 0)
 	if owner := metav1.GetControllerOfNoCopy(pod); owner != nil {
 		r.longRunning = pod.Spec.RestartPolicy == corev1.RestartPolicyAlways && !r.terminating
-		r.inDeployment = owner.Kind == "ReplicaSet"
+		r.rolloutNote = rolloutNote(owner, r.Group)
 	}
 	if Gated(pod) {
 		r.readWaiting(pod, precede)

@@ -3,6 +3,8 @@ package scheduler
 import (
 	"fmt"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	v1 "seatgate.dev/seatgate/api/v1"
 )
 
@@ -33,8 +35,19 @@ func (r Reason) WaitsItsTurn() bool {
 const (
 	standingNote = " Waiting for jobs to end will not help: the seats that it lacks are held by long-running pods, by old or growing claims," +
 		" or outside the cluster. So it keeps no seats, and later requests may go first."
-	surgeNote = " If this pod is to replace an older one of its Deployment, set maxSurge: 0 and maxUnavailable: 1, so that the older one stops first."
+	surgeNote   = " If this pod is to replace an older one of its Deployment, set maxSurge: 0 and maxUnavailable: 1, so that the older one stops first."
+	regroupNote = " If this pod is to replace older ones of its Deployment, group by a label that old and new pods share, or set the strategy Recreate."
 )
+
+func rolloutNote(owner *metav1.OwnerReference, group string) string {
+	switch {
+	case owner.Kind != "ReplicaSet":
+		return ""
+	case group != "":
+		return regroupNote
+	}
+	return surgeNote
+}
 
 func (o obstacle) poolName() string {
 	if o.pool == nil {
@@ -48,8 +61,8 @@ func (o obstacle) explain(a *ask, d *demand) Reason {
 	if o.standing {
 		message += standingNote
 	}
-	if a.inDeployment && (o.standing || o.code == v1.ReasonClaimFull) {
-		message += surgeNote
+	if o.standing || o.code == v1.ReasonClaimFull {
+		message += a.rolloutNote
 	}
 	return Reason{o.code, message}
 }

@@ -54,9 +54,10 @@ type Request struct {
 	// live is true for a claim that may still be given seats or pods, and leased if it has a lease.
 	live, leased bool
 	// longRunning is true for a pod that is restarted or replaced whenever it ends.
-	longRunning  bool
-	inDeployment bool
-	terminating  bool
+	longRunning bool
+	terminating bool
+	// rolloutNote is how to free a Deployment's pod that waits for its predecessor's seats.
+	rolloutNote string
 
 	// assumed is how many grants to it are counted. It is out of the queue while there is one.
 	assumed   int

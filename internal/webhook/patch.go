@@ -29,9 +29,14 @@ func label(pod *corev1.Pod, key, value string) []jsonpatch.Operation {
 	return []jsonpatch.Operation{jsonpatch.NewOperation("add", "/metadata/labels/"+escape(key), value)}
 }
 
+// writtenLater are the annotations that the operator writes once a pod exists.
+func writtenLater() []string {
+	return []string{v1.GrantAnnotation, v1.WaitingAnnotation, v1.PoolsAnnotation, v1.ServerAnnotation}
+}
+
 // removeCopied removes what the operator wrote on a pod that this one is a copy of.
 func removeCopied(pod *corev1.Pod) (changes []jsonpatch.Operation) {
-	for _, key := range [...]string{v1.GrantAnnotation, v1.WaitingAnnotation, v1.PoolsAnnotation, v1.ServerAnnotation} {
+	for _, key := range writtenLater() {
 		if _, copied := pod.Annotations[key]; copied {
 			changes = append(changes, jsonpatch.NewOperation("remove", "/metadata/annotations/"+escape(key), nil))
 		}

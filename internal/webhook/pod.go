@@ -4,8 +4,11 @@ package webhook
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -77,13 +80,25 @@ func (g *Gate) Handle(ctx context.Context, request admission.Request) admission.
 
 // check says what is wrong with a licensed pod, or else returns its group.
 func check(in *submitted) (group string, err error) {
-	if err := scheduler.CheckPod(&in.Metadata); err != nil {
+	if err := errors.Join(scheduler.CheckPod(&in.Metadata), checkSpelling(in.Metadata.Annotations)); err != nil {
 		return "", err
 	}
 	if in.Spec.NodeName != "" {
 		return "", errors.New("spec.nodeName: a licensed pod waits for its seats before it is scheduled, so it cannot name its node; use nodeSelector or node affinity")
 	}
 	return scheduler.GroupOf(&in.Metadata)
+}
+
+// checkSpelling refuses an annotation of our domain that would have no effect.
+func checkSpelling(annotations map[string]string) error {
+	options := []string{v1.SubjectAnnotation, v1.WhenExhaustedAnnotation, v1.GroupByAnnotation, v1.OrAnnotation}
+	known := slices.Concat(options, writtenLater(), []string{v1.ClaimPoolsAnnotation, v1.ClaimLabel}) // Some tools copy labels to annotations.
+	for _, key := range slices.Sorted(maps.Keys(annotations)) {
+		if strings.HasPrefix(key, v1.GroupVersion.Group+"/") && !slices.Contains(known, key) {
+			return fmt.Errorf("annotation %s: Seatgate reads no such annotation; a pod may have %s", key, strings.Join(options, ", "))
+		}
+	}
+	return nil
 }
 
 func (g *Gate) warnings(ctx context.Context, r *scheduler.Request) (warnings []string) {

@@ -28,8 +28,17 @@ func TestAGroupOrAMachineIsOneHolderInStatusAndInReports(t *testing.T) {
 	if report := s.report(checkouts{"rank-0": 20, "rank-2": 10, "ws1": 1, "desk": 5}); report.Outside != 5 {
 		t.Errorf("got %+v, want 5 outside", report)
 	}
-	s.shows("why rank-1", "holds $=32.", "with the rest of Group $/wing-", "holds 32 and has checked out only 30.")
-	s.shows("why desk-1", "with the rest of Machine $/ws1.")
+	s.shows("why rank-1", "holds $=32.", "members of Group $/wing-", "holds 32 and has checked out only 30.")
+	s.shows("why desk-1", "members of Machine $/ws1.")
+}
+
+func TestAGroupThatWaitsHasOnePlaceAndIsToldIfItsPodsAskDifferently(t *testing.T) {
+	s := newSite(t, v1.SeatPoolSpec{Seats: 2})
+	s.create(scene.InRun(s.pod("a-launcher", 1), "wing"))
+	s.reaches(counts{running: 1, used: 1, available: 1})
+	s.create(scene.InRun(s.pod("b-worker", 2), "wing"), scene.InRun(s.pod("c-worker", 2), "wing"), s.pod("d-next", 2))
+	s.shows("status "+s.name, "PLACE", "1 Group $/wing-", "(2 pods) 2 0", "2 Pod $/d-next 2")
+	s.shows("why c-worker", "number 1 in the queue", "It cannot join the pods of its group that run")
 }
 
 func TestWhyExplainsEachChoice(t *testing.T) {
@@ -66,5 +75,7 @@ func TestEachOfTwoServersReportsToItsOwnPool(t *testing.T) {
 	s.must(s.inOrder(reported(from("paris", 1)+from("austin", 2)), "1 2"))
 	s.must(s.inOrder(reported(from("austin", 3)), "1 3"))
 	s.must(s.inOrder(reported(from("lic7", 4), "--address", spec.Server.Address), "4 3"))
-	s.fails("no pool's spec.server", from("lic7", 5), "report", "-")
+	s.fails("--address is for a server under another name", from("lic7", 5), "report", "-")
+	s.fails("of any pool", from("lic7", 5), "report", "-", "--address", "lic7")
+	s.fails("has the server of pool "+austin.Name, from("austin", 5), "report", "-", "--address", spec.Server.Address)
 }

@@ -59,7 +59,7 @@ func (l *lmstat) ReadLine(at textfile.Position, line string) bool {
 }
 
 func (l *lmstat) startFeature(at textfile.Position, name, totals string) {
-	l.feature = &license.Feature{Name: name, Server: l.server, Uncounted: strings.HasPrefix(totals, "(Uncounted")}
+	l.feature = &license.Feature{Name: name, Server: l.server, Address: l.server, Uncounted: strings.HasPrefix(totals, "(Uncounted")}
 	l.status.Features = append(l.status.Features, l.feature)
 	if len(l.daemons) == 1 {
 		l.feature.Vendor = l.daemons[0]

@@ -58,7 +58,8 @@ func (r *rlmstat) readProduct(at textfile.Position, line string) bool {
 	}
 	f := r.products[m[1]]
 	if f == nil {
-		f = &license.Feature{Name: m[1], Vendor: r.isv, Server: r.server, Uncounted: true}
+		_, host, _ := strings.Cut(r.server, "@") // The port is the ISV's, which programs are not given.
+		f = &license.Feature{Name: m[1], Vendor: r.isv, Server: r.server, Address: "@" + host, Uncounted: true}
 		r.products[f.Name] = f
 		r.status.Features = append(r.status.Features, f)
 	}

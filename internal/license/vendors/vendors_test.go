@@ -88,6 +88,22 @@ func TestFindingAFeature(t *testing.T) {
 	}
 }
 
+func TestAnAddressGoesByPortForFlexNetAndByHostForRLM(t *testing.T) {
+	status := readStatus(t, `License server status: 27000@a
+Users of f: (Total of 1 license issued; Total of 0 licenses in use)
+License server status: 27001@a
+Users of f: (Total of 2 licenses issued; Total of 0 licenses in use)
+v license pool status on b (port 40213)
+f v1.0
+count: 4, # reservations: 0, inuse: 0, exp: permanent
+`)
+	for address, want := range map[string]int64{"27000@a": 1, "27001@a": 2, "5053@b": 4} {
+		if use, err := status.UseAt(address, "f", ""); use.Issued != want {
+			t.Errorf("%s has issued %d, want %d: %v", address, use.Issued, want, err)
+		}
+	}
+}
+
 func TestSilenceIsUnknownAndNeverZero(t *testing.T) {
 	for text, want := range map[string]string{
 		"lmstat\n\nError getting status: Cannot connect to license server (-15)": "did not answer: f:3: Error getting status",

@@ -73,7 +73,7 @@ func TestAMachinesRecordSurvivesTheAPIServerAndAResize(t *testing.T) {
 
 func TestABadGroupOrAlternativeIsRefusedWithTheFormThatIsWanted(t *testing.T) {
 	s := podScene(t)
-	const or, groupBy, orForm, groupForm = v1.OrAnnotation, v1.GroupByAnnotation, `"premium=1; tokens=4,hpc=2"`, "write owner, or the key of a label"
+	const or, groupBy, orForm, groupForm = v1.OrAnnotation, v1.GroupByAnnotation, `"premium=1; tokens=4,hpc=2"`, "takes owner, or the key of a label"
 	own := s.PoolNamed("a").Seats(1).Labels()
 	for _, c := range []struct {
 		labels           map[string]string
@@ -95,6 +95,7 @@ func TestABadGroupOrAlternativeIsRefusedWithTheFormThatIsWanted(t *testing.T) {
 		{own, or, "b=1,c=2; c=2, b=1", "repeats the choice b=1,c=2", orForm},
 		{own, or, "b=1; b=2; b=3; b=4", "one choice too many", orForm},
 		{own, or, "b=1,c=1,d=1,e=1; f=1,g=1,h=1,i=1", "9 pools", orForm},
+		{own, "seatgate.dev/groupby", "owner", "no such annotation", groupBy},
 		{scene.OnClaim("team"), or, "b=1", "runs on a claim", v1.PoolLabelPrefix},
 		{scene.OnClaim("team"), groupBy, "owner", "runs on a claim", v1.PoolLabelPrefix},
 	} {
