@@ -95,6 +95,16 @@ type Counts struct {
 	Alike int
 	// Promises is how many requests were served after Starving had found them first in the queue.
 	Promises int
+	// Joins is how many pods were let through on seats that their group held.
+	Joins int
+	// MachineShares is how many times a claim was given seats of a pool that its machine held.
+	MachineShares int
+	// LaterChoices is how many pods were let through on one of their alternatives.
+	LaterChoices int
+	// RivalChoices is how many times one version of a pod was held on a second choice.
+	RivalChoices int
+	// SplitGroups is how many pods were let through while a member of their group ran on another choice.
+	SplitGroups int
 }
 
 // New starts on an empty store. No manager's clock may be further than skew from the events' times.

@@ -320,7 +320,11 @@ func TestGatesLiftedByHand(t *testing.T) {
 		{"an administrator may exceed the pool", checker.Oversold, two, func(h *history, bad bool) {
 			pod := h.gatedPod(v1.PoolLabelPrefix+solver, "3")
 			h.hold(v1.KindPod, pod, []v1.PoolSeats{ofSolver(3)})
-			h.lift(pod, !bad)
+			if bad {
+				h.mark(pod, ofSolver(3))
+			} else {
+				h.lift(pod, true)
+			}
 		}},
 		{"the pod counts once the manager knows of it", checker.Oversold, two, func(h *history, bad bool) {
 			claim := h.ask("cae", "", 1)

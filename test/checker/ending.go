@@ -1,10 +1,7 @@
 package checker
 
 import (
-	"slices"
 	"time"
-
-	"k8s.io/apimachinery/pkg/labels"
 
 	v1 "seatgate.dev/seatgate/api/v1"
 )
@@ -21,7 +18,7 @@ func (c *Checker) checkEnd(before, r *request) {
 	switch {
 	case r.phase == v1.PhaseExpired:
 		c.checkExpiry(r)
-	case r.isClaim(), before.waiting && r.onClaim == "" && r.reason != v1.ReasonPoolNotFound:
+	case r.isClaim(), before.waiting && r.onClaim == "" && (r.reason != v1.ReasonPoolNotFound || r.hasAlternatives()):
 		c.checkDenial(r)
 	}
 }
@@ -49,31 +46,4 @@ func (c *Checker) Overdue(watchedSince, now time.Time) []Violation {
 		}
 	}
 	return c.found
-}
-
-func (c *Checker) checkDenial(r *request) {
-	if !r.fail || !slices.ContainsFunc(r.wants.pools(), func(name string) bool { return c.wasShort(c.pool(name), r) }) {
-		c.report(WronglyDenied, "%s was denied %v, which it could have had or waited for", r.ref, r.wants)
-	}
-}
-
-// wasShort reports whether a manager can have seen a cause, in one pool, to deny a request. Only
-// seats that were really held during its life are a cause: a hold that came to nothing is none.
-func (c *Checker) wasShort(p *pool, r *request) bool {
-	life := span{r.born, c.now}
-	versions, known := p.versionsDuring(life), life
-	for _, v := range versions[1:] {
-		if v.known.from.Before(known.from) {
-			known.from = v.known.from
-		}
-	}
-	use := p.use.with(r.owner(), r.wants[p.name])
-	for _, freed := range p.freed.since(r.born) {
-		use[freed.value.owner] += freed.value.seats
-	}
-	queued := r.reason == v1.ReasonQueued && exists(p.queue.during(life), func(waiting int) bool { return waiting > 0 })
-	return exists(c.rulesOf(p, knownOver(versions, known)...), func(t poolRules) bool {
-		return !t.open(true) || !t.withinLimits(use, r.owner()) || !t.withinSeats(use, r.owner()) || queued && t.ordered() ||
-			exists(c.namespaces[r.ref.Namespace].during(known), func(set labels.Set) bool { return !t.admits(set) })
-	})
 }

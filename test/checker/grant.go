@@ -3,7 +3,6 @@ package checker
 import (
 	"maps"
 	"slices"
-	"time"
 
 	v1 "seatgate.dev/seatgate/api/v1"
 )
@@ -12,6 +11,7 @@ import (
 func (c *Checker) checkChange(before, after *request, paid holding) {
 	if after.isClaim() {
 		c.checkClaim(before, after)
+		c.checkPlacement(before, after)
 	}
 	switch {
 	case c.event.ByHand:
@@ -50,31 +50,49 @@ func (c *Checker) checkGrant(before, after *request, paid holding) {
 	if len(after.has) == 0 {
 		c.report(TooManyPods, "%s runs with no mark", after.ref)
 	}
+	if !after.isClaim() {
+		c.checkUngating(before, after)
+	}
 	for _, name := range after.has.pools() {
 		if after.has[name] <= before.has[name] {
 			continue
 		}
-		p, at := c.pool(name), slot{after.owner(), name}
-		committed, held := before.commits[name]
-		if !held {
-			c.report(Protocol, "%s was granted with no hold in pool %s for the version it was at", after.ref, name)
-			committed = len(p.versions) - 1
+		p := c.pool(name)
+		if committed := c.checkHeld(p, before, after); after.group != "" || after.placed[name] != "" {
+			c.checkSharedGrant(p, committed, before, after)
+		} else {
+			c.checkOwnGrant(p, committed, before, after, paid)
 		}
-		newSeats := after.onClaim == "" && (!after.isClaim() || after.has[name] > c.mostCounted(before, name, p.versions[committed].known))
-		c.checkOpen(p, p.versions[committed], after, newSeats)
-		if after.onClaim != "" {
-			c.checkPodFits(p, committed, after)
-		}
-		// A grant that only takes back what the manager still counted is judged by when that was paid for.
-		h := c.holder(after.holderKey())
-		if newSeats {
-			h.paidAt[at] = committed
-		} else if after.isClaim() && len(c.sharingsDuring(p.versions[committed].known, after.has.pools())) > 1 {
-			c.force(after.holderKey()) // Its manager counted pods that had just ended at the new podsPerSeat.
-		}
-		if after.has[name] > paid[at] {
-			c.checkCounts(p, min(committed, h.paidAt[at]), after)
-		}
+	}
+}
+
+// checkHeld checks that a pool held a grant's seats, and returns the commit to judge the grant by.
+func (c *Checker) checkHeld(p *pool, before, after *request) commit {
+	committed, held := before.commits[p.name]
+	if !held || before.heldIn[p.name] < after.has[p.name] {
+		c.report(Protocol, "%s was granted %v with no hold for that in pool %s, for the version it was at", after.ref, after.has, p.name)
+		return len(p.versions) - 1
+	}
+	return committed
+}
+
+// checkOwnGrant checks one pool's part of a grant that shares no seats with a group or machine.
+func (c *Checker) checkOwnGrant(p *pool, committed commit, before, after *request, paid holding) {
+	at, known := slot{after.owner(), p.name}, p.versions[committed].known
+	newSeats := after.onClaim == "" && (!after.isClaim() || after.has[p.name] > c.mostCounted(before, p.name, known))
+	c.checkOpen(p, p.versions[committed], after, newSeats)
+	if after.onClaim != "" {
+		c.checkPodFits(p, committed, after)
+	}
+	// A grant that only takes back what the manager still counted is judged by when that was paid for.
+	h := c.holder(after.holderKey())
+	if newSeats {
+		h.paidAt[at] = committed
+	} else if after.isClaim() && len(c.sharingsDuring(known, after.has.pools())) > 1 {
+		c.force(after.holderKey()) // Its manager counted pods that had just ended at the new podsPerSeat.
+	}
+	if after.has[p.name] > paid[at] {
+		c.checkCounts(p, min(committed, h.paidAt[at]), after)
 	}
 }
 
@@ -93,7 +111,7 @@ func (c *Checker) checkCounts(p *pool, from int, r *request) {
 		c.force(r.holderKey()) // The grant may rest on seats that no pool gave.
 		return
 	}
-	use := c.useKnownAt(p, versions[0].known.from)
+	use := c.useKnownTo(p, versions)
 	check := func(within bound, breach string) {
 		if !exists(c.rulesOf(p, versions...), func(t poolRules) bool { return t.observing() || within(t, use, r.owner()) }) {
 			c.report(Oversold, "%s took pool %s %s: %d in use, by %v", r.ref, p.name, breach, use.total(), use)
@@ -107,9 +125,10 @@ func (c *Checker) checkCounts(p *pool, from int, r *request) {
 	}
 }
 
-// useKnownAt is a pool's use, without the holders that have gained seats with no grant since a time.
-func (c *Checker) useKnownAt(p *pool, t time.Time) usage {
-	use := maps.Clone(p.use)
+// useKnownTo is a pool's use, without the seats that have been added with no grant since the first of
+// some versions was decided.
+func (c *Checker) useKnownTo(p *pool, versions []version) usage {
+	use, t := p.useUnder(specsOf(versions)), versions[0].known.from
 	for key := range c.forced {
 		for at, count := range c.holders[key].use {
 			if at.pool == p.name && c.holders[key].forcedSince(t) {

@@ -133,9 +133,13 @@ func grants(seats []v1.PoolSeats) (list []v1.Grant) {
 }
 
 func (h *history) hold(kind v1.RequestKind, request metav1.Object, seats []v1.PoolSeats) {
+	h.holdGrants(kind, request, grants(seats))
+}
+
+func (h *history) holdGrants(kind v1.RequestKind, request metav1.Object, seats []v1.Grant) {
 	hold := v1.Hold{
 		RequestRef:      v1.RequestRef{Kind: kind, Namespace: request.GetNamespace(), Name: request.GetName()},
-		ResourceVersion: request.GetResourceVersion(), Seats: grants(seats),
+		ResourceVersion: request.GetResourceVersion(), Seats: seats,
 	}
 	for _, entry := range seats {
 		h.editPool(entry.Pool, func(pool *v1.SeatPool) { pool.Status.Ledger.Holds = append(pool.Status.Ledger.Holds, hold) })
@@ -200,12 +204,16 @@ func ofDeployment(pod *corev1.Pod) {
 	pod.OwnerReferences, pod.Spec.RestartPolicy = []metav1.OwnerReference{{Controller: new(true)}}, corev1.RestartPolicyAlways
 }
 
-func listing(seats []v1.PoolSeats) func(*corev1.Pod) {
+func poolList(seats []v1.PoolSeats) string {
 	var pools []string
 	for _, entry := range seats {
 		pools = append(pools, entry.Pool)
 	}
-	return func(pod *corev1.Pod) { pod.Annotations[v1.ClaimPoolsAnnotation] = strings.Join(pools, ",") }
+	return strings.Join(pools, ",")
+}
+
+func listing(seats []v1.PoolSeats) func(*corev1.Pod) {
+	return func(pod *corev1.Pod) { pod.Annotations[v1.ClaimPoolsAnnotation] = poolList(seats) }
 }
 
 func ofSolver(seats int32) v1.PoolSeats { return v1.PoolSeats{Pool: solver, Seats: seats} }
@@ -214,10 +222,15 @@ func ofTokens(seats int32) v1.PoolSeats { return v1.PoolSeats{Pool: tokens, Seat
 // mark lets a pod through, or changes the mark of one that runs.
 func (h *history) mark(pod *corev1.Pod, seats ...v1.PoolSeats) *corev1.Pod {
 	pod = pod.DeepCopy()
-	mark, _ := json.Marshal(v1.Mark{Seats: seats})
-	pod.Spec.SchedulingGates, pod.Annotations[v1.GrantAnnotation] = nil, string(mark)
+	ungate(pod, v1.Mark{Seats: seats})
 	h.write(pod)
 	return pod
+}
+
+func ungate(pod *corev1.Pod, mark v1.Mark) {
+	text, _ := json.Marshal(mark)
+	pod.Annotations[v1.GrantAnnotation], pod.Annotations[v1.PoolsAnnotation] = string(text), poolList(mark.Seats)
+	pod.Spec.SchedulingGates = slices.DeleteFunc(pod.Spec.SchedulingGates, func(gate corev1.PodSchedulingGate) bool { return gate.Name == v1.SchedulingGate })
 }
 
 func (h *history) start(pod *corev1.Pod, seats ...v1.PoolSeats) *corev1.Pod {

@@ -8,8 +8,9 @@ import (
 	v1 "seatgate.dev/seatgate/api/v1"
 )
 
-// A holderKey names what is counted once: a pod with seats of its own, or a claim's name with its pods.
-type holderKey struct{ namespace, claim, pod string }
+// A holderKey names what is counted once: a pod with seats of its own, a group, or a claim's name with
+// its pods. How a machine is counted depends on each pool's spec, so its key serves only to find its claims.
+type holderKey struct{ namespace, claim, pod, group, machine string }
 
 func (r *request) holderKey() holderKey {
 	switch {
@@ -17,6 +18,8 @@ func (r *request) holderKey() holderKey {
 		return holderKey{namespace: r.ref.Namespace, claim: r.ref.Name}
 	case r.onClaim != "":
 		return holderKey{namespace: r.ref.Namespace, claim: r.onClaim}
+	case r.group != "":
+		return holderKey{namespace: r.ref.Namespace, group: r.group}
 	}
 	return holderKey{namespace: r.ref.Namespace, pod: r.ref.Name}
 }
@@ -45,6 +48,11 @@ func (m members) claim() *request {
 	return nil
 }
 
+// published leaves out the pods that are only held, which give their claim no credit.
+func (m members) published() members {
+	return slices.DeleteFunc(slices.Clone(m), func(r *request) bool { return r.onClaim != "" && r.held != nil })
+}
+
 // marks are those of the pods that run on the claim for a subject.
 func (m members) marks(subject string) (marks []seats) {
 	for _, r := range m {
@@ -56,12 +64,14 @@ func (m members) marks(subject string) (marks []seats) {
 }
 
 // paid is, in each slot, the largest of the grant, the marks and the sum of the pods' parts.
-// A grant need not take these seats from the pool again.
+// A claim need not take these seats from the pool again. Those on a machine are left out.
 func (m members) paid(s sharing) holding {
 	paid := holding{}
 	for _, r := range m {
 		for pool, count := range r.has {
-			paid[slot{r.owner(), pool}] = max(paid[slot{r.owner(), pool}], count)
+			if r.placed[pool] == "" {
+				paid[slot{r.owner(), pool}] = max(paid[slot{r.owner(), pool}], count)
+			}
 		}
 	}
 	for at, count := range paid {
@@ -104,6 +114,12 @@ func (c *Checker) holder(key holderKey) *holder {
 	return c.holders[key]
 }
 
+func (h *holder) add(ref v1.RequestRef) {
+	if !slices.Contains(h.names, ref) {
+		h.names = append(h.names, ref)
+	}
+}
+
 func (h *holder) forcedSince(t time.Time) bool { return !h.forcedAt.IsZero() && !h.forcedAt.Before(t) }
 
 func (c *Checker) force(key holderKey) {
@@ -124,14 +140,13 @@ func (c *Checker) paidFor(r *request) holding { return c.members(r.holderKey()).
 
 // replace counts a request's new version in place of its old one. Either may be nil.
 func (c *Checker) replace(before, after *request) {
+	c.replaceOnMachines(before, after)
 	if before != nil {
 		c.dequeue(before)
 	}
 	if after != nil {
 		c.enqueue(after)
-		if h := c.holder(after.holderKey()); !slices.Contains(h.names, after.ref) {
-			h.names = append(h.names, after.ref)
-		}
+		c.holder(after.holderKey()).add(after.ref)
 		if c.forces(before, after) {
 			c.force(after.holderKey())
 		}
@@ -189,9 +204,9 @@ func (c *Checker) mostCounted(r *request, pool string, s span) (most int64) {
 				continue
 			}
 			if version.hold != nil && version.version != r.version {
-				version = version.granted(version.hold.Subject, seatsGranted(version.hold.Seats))
+				version = version.granted(version.hold.Subject, version.hold.Seats)
 			}
-			if version.subject == r.subject {
+			if version.subject == r.subject && version.placed[pool] == "" {
 				most = max(most, version.has[pool])
 			}
 			if version.subject == r.subject && version.onClaim != "" && len(version.has) > 0 {

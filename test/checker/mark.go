@@ -10,9 +10,9 @@ import (
 func (c *Checker) checkPodFits(p *pool, committed commit, r *request) {
 	since := span{p.versions[committed].known.from, c.now}
 	if !slices.ContainsFunc(c.versionsSince(r.holderKey().claimRef(), since.from), func(claim *request) bool {
-		return claim.subject == r.subject && maps.Equal(claim.usable(), r.has)
+		return claim.subject == r.subject && !claim.onMachine() && maps.Equal(claim.usable(), r.has)
 	}) {
-		c.report(TooManyPods, "%s is marked %v, which is not what its claim held", r.ref, r.has)
+		c.report(TooManyPods, "%s is marked %v, which is not what its claim held for pods", r.ref, r.has)
 	}
 	h := c.holder(r.holderKey())
 	forced := h.forcedSince(since.from)

@@ -2,6 +2,7 @@ package checker
 
 import (
 	"iter"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,13 +13,14 @@ import (
 
 // A pool is all that has happened under one pool name, across deletion and re-creation.
 type pool struct {
-	name        string
-	object      *v1.SeatPool // nil while there is none
-	versions    []version
-	reports     timeline[*v1.SeatReportSpec]
-	podsPerSeat timeline[int64] // 0 while there is no pool
-	use         usage
-	freed       timeline[release]
+	name          string
+	object        *v1.SeatPool // nil while there is none
+	versions      []version
+	reports       timeline[*v1.SeatReportSpec]
+	podsPerSeat   timeline[int64] // 0 while there is no pool
+	use           usage           // of all but machineClaims, which are the claims that it counts by machine
+	machineClaims map[*request]bool
+	freed         timeline[release]
 	// waiters are the requests that wait and so may keep seats, and queue is how many there were.
 	waiters map[*request]bool
 	queue   timeline[int]
@@ -42,7 +44,7 @@ type release struct {
 
 func (c *Checker) pool(name string) *pool {
 	if c.pools[name] == nil {
-		c.pools[name] = &pool{name: name, use: usage{}, versions: []version{{}}, waiters: map[*request]bool{}}
+		c.pools[name] = &pool{name: name, use: usage{}, versions: []version{{}}, waiters: map[*request]bool{}, machineClaims: map[*request]bool{}}
 	}
 	return c.pools[name]
 }
@@ -55,7 +57,7 @@ func (p *pool) holds() []v1.Hold {
 }
 
 func (c *Checker) enqueue(r *request) {
-	for name := range r.wants {
+	for _, name := range poolsOf(r.choices) {
 		if p := c.pool(name); r.waiting && !r.fail {
 			p.waiters[r] = true
 			p.queue = p.queue.with(c.now, len(p.waiters))
@@ -64,7 +66,7 @@ func (c *Checker) enqueue(r *request) {
 }
 
 func (c *Checker) dequeue(r *request) {
-	for name := range r.wants {
+	for _, name := range poolsOf(r.choices) {
 		if p := c.pool(name); p.waiters[r] {
 			delete(p.waiters, r)
 			p.queue = p.queue.with(c.now, len(p.waiters))
@@ -111,11 +113,15 @@ func (c *Checker) store(p *pool, object *v1.SeatPool) {
 	}
 }
 
-// firstHeld is the requests that these holds give seats from the queue, and that no pool held before.
-func (c *Checker) firstHeld(holds []v1.Hold) (fresh []*request) {
+// firstHeld is the holds that give seats from the queue, and that no pool had before.
+func (c *Checker) firstHeld(holds []v1.Hold) (fresh []decision) {
 	for _, hold := range holds {
-		if r := c.heldVersion(hold); r != nil && r.hold == nil && r.onClaim == "" && !hold.Doubtful {
-			fresh = append(fresh, r)
+		r := c.heldVersion(hold)
+		if r == nil || !r.waiting || r.onClaim != "" || hold.Doubtful {
+			continue
+		}
+		if r.hold == nil || r.hasAlternatives() && !r.hold.Doubtful && !r.wasHeldOn(seatsGranted(hold.Seats)) {
+			fresh = append(fresh, decision{r, hold.Seats})
 		}
 	}
 	return fresh
@@ -125,7 +131,7 @@ func (c *Checker) firstHeld(holds []v1.Hold) (fresh []*request) {
 func (c *Checker) noteDoubtful(holds []v1.Hold) {
 	for _, hold := range holds {
 		if r := c.heldVersion(hold); r != nil && hold.Doubtful {
-			r.hold = &hold
+			r.hold, r.doubted = &hold, true
 		}
 	}
 }
@@ -143,12 +149,33 @@ func (c *Checker) noteHolds(p *pool) map[*request]bool {
 		}
 		held[r], r.hold = true, &hold
 		c.noteLateHold(r)
+		c.noteChoice(p, r)
 		if _, known := r.commits[p.name]; !known && !hold.Doubtful {
 			r.commits[p.name] = len(p.versions) - 1
 			c.checkClaimPools(r)
 		}
 	}
 	return held
+}
+
+// noteChoice records which seats a pool holds for a request. Two managers may choose differently.
+func (c *Checker) noteChoice(p *pool, r *request) {
+	if r.hold.Doubtful {
+		return
+	}
+	listed := seatsGranted(r.hold.Seats)
+	if listed[p.name] > r.heldIn[p.name] {
+		r.heldIn = withEntry(r.heldIn, p.name, listed[p.name])
+	}
+	if !r.wasHeldOn(listed) {
+		if r.heldChoices = append(r.heldChoices, listed); r.hasAlternatives() && len(r.heldChoices) > 1 {
+			c.counts.RivalChoices++
+		}
+	}
+}
+
+func (r *request) wasHeldOn(choice seats) bool {
+	return slices.ContainsFunc(r.heldChoices, func(held seats) bool { return maps.Equal(held, choice) })
 }
 
 // noteLateHold tells the versions that have replaced one since its hold was decided.

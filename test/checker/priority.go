@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/fvbommel/sortorder"
 	schedulingv1 "k8s.io/api/scheduling/v1"
@@ -28,7 +29,7 @@ func (p priorityClasses) priority(r *request) (priority int32, known bool) {
 	switch {
 	case !r.isClaim():
 		return r.podPriority, true
-	case r.className == "":
+	case r.className == "", strings.HasPrefix(r.className, "system-"):
 		return p.globalDefault(), true
 	case p[r.className] == nil:
 		return 0, false

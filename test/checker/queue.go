@@ -3,6 +3,8 @@ package checker
 import (
 	"cmp"
 	"slices"
+
+	v1 "seatgate.dev/seatgate/api/v1"
 )
 
 // A resource is a sort of thing that a request gathers in a pool, in the order of docs/queue.md.
@@ -34,47 +36,63 @@ type queue struct {
 	// gathered is what earlier requests keep as much of as they need, and closed what they keep all of.
 	gathered map[step]usage
 	closed   map[source]bool
+	// retrying says that the rewritten requests have a failed write on record, so that their holds are stuck from the start.
+	retrying bool
 }
 
 func (s *snapshot) queue() *queue {
 	own := *s
 	own.requests = slices.SortedFunc(slices.Values(s.requests), s.classes.queueOrder)
-	return &queue{&own, own.census(), map[step]usage{}, map[source]bool{}}
+	return &queue{&own, own.census(), map[step]usage{}, map[source]bool{}, false}
 }
 
-// serve goes down the queue, and returns the requests that it grants.
+// serve goes down the queue, and returns the requests that it grants, each for the choice that it gets.
 func (q *queue) serve() (granted []*request) {
 	for i, r := range q.requests {
-		if !q.competes(r) {
-			continue
-		}
-		steps := q.steps(r)
-		if short := q.firstShort(r, steps); short < 0 {
-			granted = append(granted, r)
-			q.requests[i] = r.granted(r.subject, r.wants)
+		choices := q.openChoices(r)
+		if first := slices.IndexFunc(choices, q.fits); first >= 0 {
+			granted = append(granted, choices[first])
+			q.requests[i] = r.granted(r.subject, q.grantsFor(choices[first]))
+			q.requests[i].stuck = q.retrying && r.rewritten
 			q.census = q.snapshot.census()
-		} else if q.mayKeep(r, steps) {
-			q.keep(r, steps[:short], steps[short])
+		} else if kept := q.keptChoice(choices); kept != nil {
+			q.keep(kept)
 		}
 	}
 	return granted
 }
 
-// competes reports whether a request waits for nothing but seats, or room under a limit.
-func (q *queue) competes(r *request) bool {
-	_, hasPriority := q.classes.priority(r)
-	return r.waiting && r.onClaim == "" && !r.setAside && hasPriority &&
-		!slices.ContainsFunc(r.wants.pools(), func(pool string) bool { return !q.serves(pool, r.ref.Namespace, q.need(r, pool) > 0) })
+func (q *queue) fits(r *request) bool { return q.firstShort(r, q.steps(r)) < 0 }
+
+func (q *queue) grantsFor(r *request) []v1.Grant {
+	list := r.wants.grants()
+	for i, grant := range list {
+		list[i].Machine = r.machineIn(grant.Pool, q.pools[grant.Pool].SeatPoolSpec)
+	}
+	return list
+}
+
+// isServed reports whether all of a request's pools are open to it.
+func (q *queue) isServed(r *request) bool {
+	return !slices.ContainsFunc(r.wants.pools(), func(pool string) bool { return !q.serves(pool, r.ref.Namespace, q.need(r, pool) > 0) })
 }
 
 // need is how many new seats a request needs of a pool.
 func (q *queue) need(r *request, pool string) int64 {
-	return r.wants[pool] - q.holders[r.holderKey()].paid(q.sharing())[slot{r.owner(), pool}]
+	m, shared := q.fellows(r, pool)
+	if shared {
+		return r.wants[pool] - m.joinable(pool)
+	}
+	return r.wants[pool] - m.published().paid(q.sharing())[slot{r.owner(), pool}]
 }
 
-// counted is what a request's holder adds to a pool's use already.
+// counted is how much of what a request asks for is in a pool's use already.
 func (q *queue) counted(r *request, pool string) int64 {
-	return q.holders[r.holderKey()].use(q.sharing())[slot{r.owner(), pool}]
+	m, shared := q.fellows(r, pool)
+	if shared {
+		return m.joinable(pool)
+	}
+	return m.published().use(q.sharing())[slot{r.owner(), pool}]
 }
 
 func (q *queue) steps(r *request) (steps []step) {
@@ -144,31 +162,35 @@ func (q *queue) shutOut(r *request, s step) bool {
 	return !slices.ContainsFunc(q.sources(r, s), func(from source) bool { return !q.closed[from] })
 }
 
-func (q *queue) mayKeep(r *request, steps []step) bool {
-	return !r.fail && q.servable(r, steps) && !slices.ContainsFunc(steps, func(s step) bool {
-		return q.shutOut(r, s) || !q.pools[s.pool].ordered() && q.short(r, s)
-	})
-}
-
 // servable reports whether a request would fit if every holder but the standing ones had ended.
 func (q *queue) servable(r *request, steps []step) bool {
 	return !slices.ContainsFunc(steps, func(s step) bool {
 		need := r.wants[s.pool]
-		if q.standing(q.holders[r.holderKey()], r.subject) {
+		if q.holderStands(r, s.pool) {
 			need -= q.counted(r, s.pool)
 		}
 		return !q.pools[s.pool].has(s.resource, q.standingUse[s.pool].with(r.owner(), need), r.owner())
 	})
 }
 
+func (q *queue) holderStands(r *request, pool string) bool {
+	m, shared := q.fellows(r, pool)
+	if shared && r.isClaim() {
+		return m.anyGrows()
+	}
+	return q.standing(m, r.subject)
+}
+
 // keep sets aside all of what a request is short of, and what it needs of everything before that.
-func (q *queue) keep(r *request, before []step, short step) {
-	for _, s := range before {
+func (q *queue) keep(r *request) {
+	steps := q.steps(r)
+	short := q.firstShort(r, steps)
+	for _, s := range steps[:short] {
 		if q.pools[s.pool].ordered() {
 			q.gathered[s] = q.gathered[s].with(r.owner(), r.wants[s.pool]-q.counted(r, s.pool))
 		}
 	}
-	for _, from := range q.sources(r, short) {
+	for _, from := range q.sources(r, steps[short]) {
 		q.closed[from] = true
 	}
 }

@@ -30,6 +30,12 @@ func TestOrder(t *testing.T) {
 			h.ask("eda", "", 1, ofClass("usual"))
 			h.grant("cae", "", 1)
 		}},
+		{"so has one that names a system class", checker.OutOfOrder, one, func(h *history, bad bool) {
+			class := either(bad, "critical", "system-cluster-critical")
+			h.addClass(class, 2_000_000_000, false)
+			h.ask("eda", "", 1)
+			h.grant("cae", "", 1, ofClass(class))
+		}},
 		{"names are in natural order", checker.OutOfOrder, one, func(h *history, bad bool) {
 			tenth, ninth := h.ask("cae", "", 1, named("run-10")), h.ask("eda", "", 1, named("run-9"))
 			h.serve(either(bad, ninth, tenth))
@@ -72,6 +78,16 @@ func TestDoubtAboutOrder(t *testing.T) {
 			h.ask("eda", "", 1, withTokens(1))
 			h.slow = either(bad, []string{tokens}, nil)
 			h.grant("cae", "", 1)
+		}},
+		{"a held pod gives its re-created claim no credit", checker.OutOfOrder, one, func(h *history, bad bool) {
+			claim := h.grant("cae", "", 1)
+			pod := h.podOn(claim)
+			if h.hold(v1.KindPod, pod, asked(claim)); !bad {
+				h.mark(pod, ofSolver(1))
+			}
+			h.delete(claim)
+			h.ask("eda", "", 1)
+			h.commit(h.ask("cae", "", 1, func(again *v1.SeatClaim) { again.Name = claim.Name }))
 		}},
 		{"a hold is judged only where it is first stored", checker.OutOfOrder, one, func(h *history, bad bool) {
 			h.addPool(tokens, one)

@@ -2,14 +2,11 @@ package checker
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -41,6 +38,13 @@ func (s seats) atMost(ceiling seats) seats {
 	return lowered
 }
 
+func (s seats) grants() (list []v1.Grant) {
+	for pool, count := range s {
+		list = append(list, v1.Grant{Pool: pool, Seats: int32(count)})
+	}
+	return list
+}
+
 func seatsOf(list []v1.PoolSeats) seats {
 	s := seats{}
 	for _, entry := range list {
@@ -62,13 +66,16 @@ type request struct {
 	ref     v1.RequestRef
 	version string
 	created time.Time
-	subject string // of a running pod on a claim, the one in its mark
-	wants   seats  // empty for a pod on a claim
-	has     seats  // a claim's grant, or a running pod's labels or mark
-	waiting bool
-	final   bool
-	fail    bool   // it is to be refused rather than wait
-	reason  string // why it was ended
+	subject string  // of a running pod on a claim, the one in its mark
+	wants   seats   // empty for a pod on a claim
+	choices []seats // wants, and then a pod's alternatives
+	has     seats   // a claim's grant, or a running pod's labels or mark
+	// joinable is has, unless the request is terminating. In a snapshot it leaves out what is only held.
+	joinable seats
+	waiting  bool
+	final    bool
+	fail     bool   // it is to be refused rather than wait
+	reason   string // why it was ended
 
 	claimFields
 	podFields
@@ -77,6 +84,16 @@ type request struct {
 	// hold is the last that a pool stored for this version, and commits are the writes that did.
 	hold    *v1.Hold
 	commits map[string]commit
+	// heldChoices are the different seats that those holds have listed, and heldIn the most that each pool stored.
+	heldChoices []seats
+	heldIn      seats
+	// doubted says that one of them was doubtful.
+	doubted bool
+	// held, in a snapshot, is the seats of a grant that is not yet published.
+	held seats
+	// stuck says that a write of that grant has failed, and heldOn is the choice that it gives the pod's group.
+	stuck  bool
+	heldOn seats
 	// setAside, in a snapshot, says that the manager passes over the request.
 	setAside bool
 }
@@ -85,7 +102,9 @@ type claimFields struct {
 	phase     v1.ClaimPhase
 	className string
 	lease     time.Duration
-	renewedAt string // the annotation
+	machine   string    // the spec's, in lower case, if the claim has a lease
+	placed    placement // the grant's
+	renewedAt string    // the annotation
 	renewal   v1.Renewal
 	grantedAt time.Time // zero unless it holds seats
 	// growing says that it holds seats and asks for more. It stays so until that grant is published.
@@ -98,6 +117,11 @@ type podFields struct {
 	longRunning bool // it has a controller and always restarts, and is not terminating
 	onClaim     string
 	claimPools  string // the annotation
+	group       string
+	otherGates  []string
+	marked      seats
+	markedAt    time.Time
+	markedPools string // the annotation
 }
 
 // life is what carries over from one version of a request to the next.
@@ -112,6 +136,12 @@ type life struct {
 	maybeRefused bool
 	// grantedBy are the commits that let a pod through.
 	grantedBy map[string]commit
+	// rewritten says that this is not its first version.
+	rewritten bool
+	// joinableAt is when joinable last changed.
+	joinableAt time.Time
+	// paidAt is, by pool, the commit that took the seats which a member of a group or machine has.
+	paidAt map[string]commit
 }
 
 func (r *request) isClaim() bool { return r.ref.Kind == v1.KindClaim }
@@ -141,6 +171,13 @@ func readClaim(claim *v1.SeatClaim) *request {
 	r.subject, r.final = spec.Subject, status.Phase.Final()
 	r.wants, r.has = seatsOf(spec.With), seatsGranted(status.Granted)
 	r.wants[spec.Pool] = int64(spec.Seats)
+	r.choices, r.placed = []seats{r.wants}, placementOf(status.Granted)
+	if r.lease > 0 {
+		r.machine = strings.ToLower(spec.Machine)
+	}
+	if claim.DeletionTimestamp == nil {
+		r.joinable = r.has
+	}
 	r.waiting = !r.final && claim.DeletionTimestamp == nil && r.wants.exceeds(r.has)
 	r.growing = r.waiting && len(r.has) > 0
 	r.fail = spec.WhenExhausted == v1.WhenExhaustedFail && len(r.has) == 0
@@ -153,42 +190,6 @@ func readClaim(claim *v1.SeatClaim) *request {
 		r.grantedAt = at
 	}
 	return r
-}
-
-func readPod(pod *corev1.Pod) *request {
-	r := newRequest(v1.KindPod, pod)
-	r.podFields = podFields{
-		podPriority: ptr.Deref(pod.Spec.Priority, 0),
-		longRunning: metav1.GetControllerOf(pod) != nil && pod.Spec.RestartPolicy == corev1.RestartPolicyAlways && pod.DeletionTimestamp == nil,
-		onClaim:     pod.Labels[v1.ClaimLabel], claimPools: pod.Annotations[v1.ClaimPoolsAnnotation],
-	}
-	r.subject, r.wants, r.reason = pod.Annotations[v1.SubjectAnnotation], labelledSeats(pod), pod.Status.Reason
-	r.fail = pod.Annotations[v1.WhenExhaustedAnnotation] == string(v1.WhenExhaustedFail)
-	r.final = pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-	if r.final || r.onClaim == "" && len(r.wants) == 0 {
-		return r
-	}
-	if slices.Contains(pod.Spec.SchedulingGates, corev1.PodSchedulingGate{Name: v1.SchedulingGate}) {
-		r.waiting = len(pod.Spec.SchedulingGates) == 1 && pod.DeletionTimestamp == nil
-		return r
-	}
-	r.running, r.has = true, r.wants
-	if r.onClaim != "" {
-		var mark v1.Mark
-		_ = json.Unmarshal([]byte(pod.Annotations[v1.GrantAnnotation]), &mark) // A bad mark is no mark, which is reported.
-		r.subject, r.has = mark.Subject, seatsOf(mark.Seats)
-	}
-	return r
-}
-
-func labelledSeats(pod *corev1.Pod) seats {
-	s := seats{}
-	for key, value := range pod.Labels {
-		if pool, ok := strings.CutPrefix(key, v1.PoolLabelPrefix); ok {
-			s[pool], _ = strconv.ParseInt(value, 10, 32) // Admission refuses what is no number.
-		}
-	}
-	return s
 }
 
 func (c *Checker) observeRequest(after *request) {
@@ -211,11 +212,15 @@ func (c *Checker) observeRequest(after *request) {
 
 func lifeAfter(before, after *request, now time.Time) life {
 	if before == nil {
-		return life{born: now, askedAt: now, renewed: now}
+		return life{born: now, askedAt: now, renewed: now, joinableAt: now}
 	}
 	l := before.life
-	if before.waiting != after.waiting || before.className != after.className || !maps.Equal(before.wants, after.wants) {
+	l.rewritten = true
+	if before.waiting != after.waiting || before.className != after.className || before.machine != after.machine || !maps.Equal(before.wants, after.wants) {
 		l.askedAt = now
+	}
+	if !maps.Equal(before.joinable, after.joinable) {
+		l.joinableAt = now
 	}
 	if before.renewedAt != after.renewedAt {
 		l.renewed, l.recorded = now, false

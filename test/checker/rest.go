@@ -35,7 +35,8 @@ func (c *Checker) AtRest(now time.Time) []Violation {
 
 func (c *Checker) checkStatus(p *pool, t poolRules) {
 	type counts struct{ generation, capacity, used, outside, available, waiting int64 }
-	want := counts{p.object.Generation, t.capacity, p.use.total(), t.outside, max(0, t.room()-p.use.total()), int64(len(p.waiters))}
+	used := p.useUnder(specs{t.SeatPoolSpec}).total()
+	want := counts{p.object.Generation, t.capacity, used, t.outside, max(0, t.room()-used), int64(len(p.waiters))}
 	stopped := t.stale && !t.observing()
 	if stopped {
 		want.available = 0
@@ -67,7 +68,7 @@ func (s *snapshot) hasAll(pools seats) bool {
 func (c *Checker) checkClaimIsFull(s *snapshot, r *request) {
 	m := c.members(r.holderKey())
 	claim := m.claim()
-	if claim == nil || len(claim.has) == 0 {
+	if claim == nil || len(claim.has) == 0 || claim.onMachine() {
 		return
 	}
 	marks := append(m.marks(claim.subject), claim.usable())

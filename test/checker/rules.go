@@ -105,6 +105,13 @@ func (t poolRules) limit(entries ...owner) int64 {
 	return math.MaxInt64
 }
 
+func (t poolRules) subjectLimit(who owner) int64 {
+	if who.subject == "" { // An entry with no subject is the namespace's limit.
+		return t.limit(owner{who.namespace, v1.Each}, owner{v1.Each, v1.Each})
+	}
+	return t.limit(who, owner{who.namespace, v1.Each}, owner{v1.Each, who.subject}, owner{v1.Each, v1.Each})
+}
+
 func (t poolRules) allowance(who owner) int64 {
 	for _, allowance := range t.Allowances {
 		if who == (owner{allowance.Namespace, allowance.Subject}) {
@@ -157,10 +164,7 @@ func withinNamespaceLimit(t poolRules, use usage, who owner) bool {
 }
 
 func withinSubjectLimit(t poolRules, use usage, who owner) bool {
-	if who.subject == "" { // An entry with no subject is the namespace's limit.
-		return use[who] <= t.limit(owner{who.namespace, v1.Each}, owner{v1.Each, v1.Each})
-	}
-	return use[who] <= t.limit(who, owner{who.namespace, v1.Each}, owner{v1.Each, who.subject}, owner{v1.Each, v1.Each})
+	return use[who] <= t.subjectLimit(who)
 }
 
 func withinShare(t poolRules, use usage, who owner) bool {

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
+
+	v1 "seatgate.dev/seatgate/api/v1"
 )
 
 // standingAge is the age beyond which a claim with no lease is not expected to end.
@@ -41,13 +43,14 @@ func (c *Checker) sortedRequests() []*request {
 	return slices.SortedFunc(maps.Values(c.requests), c.classes.latest().queueOrder)
 }
 
-// granted is the holder that a request will be once it is given these seats.
-func (r *request) granted(subject string, given seats) *request {
+// granted is the holder that a request counts as while it has a hold for these seats.
+func (r *request) granted(subject string, given []v1.Grant) *request {
 	holder := *r
-	holder.subject, holder.has = subject, maps.Clone(given)
+	holder.subject, holder.held, holder.has, holder.placed = subject, seatsGranted(given), seatsGranted(given), placementOf(given)
 	for pool, count := range r.has {
-		holder.has[pool] = max(holder.has[pool], count)
+		holder.has[pool], holder.placed[pool] = max(holder.has[pool], count), r.placed[pool]
 	}
+	holder.heldOn = holder.held
 	holder.waiting, holder.running = false, !r.isClaim()
 	return &holder
 }
@@ -85,26 +88,52 @@ func (s *snapshot) standing(m members, subject string) bool {
 	return claim.growing || claim.lease == 0 && (longRunning || old)
 }
 
+// anyGrows reports whether a machine is standing. Its claims all have leases, so nothing else makes it so.
+func (m members) anyGrows() bool {
+	return slices.ContainsFunc(m, func(r *request) bool { return r.growing })
+}
+
 // A census is who holds what in a snapshot.
 type census struct {
-	holders map[holderKey]members
+	holders  map[holderKey]members
+	machines map[machineKey]members
 	// use is by pool, and so is standingUse, which counts the standing holders alone.
 	use, standingUse map[string]usage
 }
 
 func (s *snapshot) census() census {
-	n := census{map[holderKey]members{}, map[string]usage{}, map[string]usage{}}
+	n := census{map[holderKey]members{}, s.byMachine(), map[string]usage{}, map[string]usage{}}
 	for _, r := range s.requests {
 		n.holders[r.holderKey()] = append(n.holders[r.holderKey()], r)
 	}
 	podsPerSeat := s.sharing()
 	for _, m := range n.holders {
 		for at, count := range m.use(podsPerSeat) {
-			n.use[at.pool] = n.use[at.pool].with(at.owner, count)
-			if s.standing(m, at.subject) {
-				n.standingUse[at.pool] = n.standingUse[at.pool].with(at.owner, count)
+			n.add(at, count, s.standing(m, at.subject))
+		}
+	}
+	for key, m := range n.machines {
+		n.add(key.slot, m.most(key.pool), m.anyGrows())
+	}
+	return n
+}
+
+func (n census) add(at slot, count int64, standing bool) {
+	n.use[at.pool] = n.use[at.pool].with(at.owner, count)
+	if standing {
+		n.standingUse[at.pool] = n.standingUse[at.pool].with(at.owner, count)
+	}
+}
+
+func (s *snapshot) byMachine() map[machineKey]members {
+	machines := map[machineKey]members{}
+	for _, r := range s.requests {
+		for pool, machine := range r.placed {
+			if machine != "" {
+				key := specs{s.pools[pool].SeatPoolSpec}.machineKey(r, pool, machine)
+				machines[key] = append(machines[key], r)
 			}
 		}
 	}
-	return n
+	return machines
 }

@@ -52,22 +52,27 @@ func (c *Checker) followUp(r *request, old, made promise) promise {
 	return old
 }
 
-// promise is false unless the request is first, in pools that are all Ordered, and can be served.
+// promise is false unless the request is first, in pools that are all Ordered, and can be served. With
+// alternatives, it is about the choice that seats are kept for.
 func (q *queue) promise(r *request, earlier []*request) (promise, bool) {
-	if !q.competes(r) || r.fail {
+	choices, pools := q.openChoices(r), poolsOf(r.choices)
+	if slices.ContainsFunc(choices, q.fits) {
+		return promise{}, false
+	}
+	if r = q.keptChoice(choices); r == nil {
 		return promise{}, false
 	}
 	p := promise{askedAt: r.askedAt, steps: q.steps(r)}
 	for _, other := range earlier {
-		if !other.waiting || !slices.ContainsFunc(other.wants.pools(), func(pool string) bool { return r.wants[pool] > 0 }) {
+		if !other.waiting || !slices.ContainsFunc(pools, other.names) {
 			continue
 		}
-		if p.ahead++; q.competes(other) && q.servable(other, q.steps(other)) {
+		if p.ahead++; slices.ContainsFunc(q.openChoices(other), func(one *request) bool { return q.servable(one, q.steps(one)) }) {
 			return promise{}, false
 		}
 	}
 	p.short = q.firstShort(r, p.steps)
-	if p.short < 0 || !q.servable(r, p.steps) || slices.ContainsFunc(p.steps, q.promisesNothing) {
+	if slices.ContainsFunc(p.steps, q.promisesNothing) {
 		return promise{}, false
 	}
 	p.waitsFor = q.expectedToEnd(p.steps[p.short].pool)
@@ -88,6 +93,11 @@ func (q *queue) expectedToEnd(pool string) map[holderKey]bool {
 			if at.pool == pool && !q.standing(m, at.subject) {
 				found[key] = true
 			}
+		}
+	}
+	for key, m := range q.machines {
+		if key.pool == pool && !m.anyGrows() {
+			found[holderKey{namespace: key.namespace, machine: key.machine}] = true
 		}
 	}
 	return found

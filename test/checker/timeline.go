@@ -2,6 +2,7 @@ package checker
 
 import (
 	"iter"
+	"maps"
 	"slices"
 	"time"
 )
@@ -59,6 +60,14 @@ func exists[T any](values iter.Seq[T], test func(T) bool) bool {
 		}
 	}
 	return false
+}
+
+// withEntry is a copy of a map, with one entry set.
+func withEntry[M ~map[string]V, V any](m M, key string, value V) M {
+	longer := M{}
+	maps.Copy(longer, m)
+	longer[key] = value
+	return longer
 }
 
 // distinct collects each value once, in the order that they first come.

@@ -104,11 +104,11 @@ func (c *Checker) possibleStates(ref v1.RequestRef, written *pool) (states []*re
 func (c *Checker) statesOnClaim(r *request) []*request {
 	states := []*request{r}
 	if r.hold != nil {
-		return append(states, r.granted(r.hold.Subject, seatsGranted(r.hold.Seats)))
+		return append(states, r.granted(r.hold.Subject, r.hold.Seats))
 	}
 	for _, claim := range c.versionsSince(r.holderKey().claimRef(), c.known().from) {
 		if r.longRunning && len(claim.has) > 0 {
-			states = append(states, r.granted(claim.subject, claim.usable()))
+			states = append(states, r.granted(claim.subject, claim.usable().grants()))
 		}
 	}
 	return states
@@ -116,7 +116,7 @@ func (c *Checker) statesOnClaim(r *request) []*request {
 
 // statesInQueue is a request that waits, is passed over, or is held in some of its pools.
 func (c *Checker) statesInQueue(r *request, written *pool) (states []*request) {
-	slow := c.namesSlowPool(written)(r)
+	slow := c.namesSlowPool(written, r)
 	surelyHeld := slices.ContainsFunc(written.holds(), func(hold v1.Hold) bool { return c.heldVersion(hold) == r })
 	if !surelyHeld {
 		states = append(states, r)
@@ -125,26 +125,62 @@ func (c *Checker) statesInQueue(r *request, written *pool) (states []*request) {
 		states = append(states, r.passedOver())
 	}
 	if slow || r.hold != nil {
-		for _, held := range subsets(r.wants) {
-			if len(held) > 0 && (!surelyHeld || held[written.name] > 0) {
-				states = append(states, r.granted(r.subject, held))
+		for _, held := range c.possibleHolds(r) {
+			if len(held) > 0 && (!surelyHeld || seatsGranted(held)[written.name] > 0) {
+				holder := r.granted(r.subject, held)
+				states = append(append(states, holder), holder.stuckStates()...)
 			}
 		}
 	}
 	return states
 }
 
-// subsets is the seats in every choice of pools, all of them first.
-func subsets(all seats) []seats {
-	sets := []seats{all}
-	for _, pool := range all.pools() {
-		for _, set := range sets {
-			without := maps.Clone(set)
-			delete(without, pool)
-			sets = append(sets, without)
+// stuckStates is a held member of a group or machine once a write of its grant has failed. Its holds may
+// be those of two managers or of a fence, and so give its group any choice that they cover, or none.
+func (r *request) stuckStates() (states []*request) {
+	if r.group == "" && !r.onMachine() {
+		return nil
+	}
+	heldOn := []seats{nil}
+	if r.hasAlternatives() {
+		heldOn = append(heldOn, slices.DeleteFunc(slices.Clone(r.choices), func(choice seats) bool { return choice.exceeds(r.held) })...)
+	}
+	for _, choice := range heldOn {
+		stuck := *r
+		stuck.stuck, stuck.heldOn = true, choice
+		states = append(states, &stuck)
+	}
+	return states
+}
+
+// possibleHolds is all that a request's holds can add up to: in each pool, nothing or the seats of any choice.
+func (c *Checker) possibleHolds(r *request) [][]v1.Grant {
+	holds := [][]v1.Grant{nil}
+	for _, pool := range poolsOf(r.choices) {
+		var longer [][]v1.Grant
+		for _, grant := range c.possibleGrants(r, pool) {
+			for _, hold := range holds {
+				longer = append(longer, append(slices.Clip(hold), grant))
+			}
+		}
+		holds = append(longer, holds...)
+	}
+	return holds
+}
+
+func (c *Checker) possibleGrants(r *request, pool string) (grants []v1.Grant) {
+	machines := c.possibleMachines(r, pool)
+	if r.doubted { // A fence cannot know where a lost hold was counted, so it gives the request seats of its own.
+		machines = append(machines, "")
+	}
+	for _, machine := range machines {
+		for _, choice := range r.choices {
+			if choice[pool] > 0 {
+				grants = append(grants, v1.Grant{Pool: pool, Seats: int32(choice[pool]), Machine: machine})
+			}
 		}
 	}
-	return sets
+	return distinct(slices.Values(grants))
 }
 
 // count is how many views there are, or more than maxViews.
@@ -200,7 +236,7 @@ func pick[T any](choices []T, n *int) T {
 func (v views) someoneWaitsFor(pool string, except []*request) bool {
 	return slices.ContainsFunc(v.requests, func(states []*request) bool {
 		return !slices.ContainsFunc(states, func(r *request) bool {
-			return r == nil || !r.waiting || r.setAside || r.wants[pool] == 0 || slices.Contains(except, r)
+			return r == nil || !r.waiting || r.setAside || !r.names(pool) || slices.Contains(except, r)
 		})
 	})
 }
