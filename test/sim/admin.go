@@ -15,6 +15,7 @@ func (w *world) setUp() {
 		w.create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{licensedLabel: "true"}}})
 	}
 	w.create(priorityClasses()[0])
+	w.create(&schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: critical}, Value: 2_000_000_000})
 	for _, name := range w.pools {
 		w.createPool(name)
 	}
@@ -39,6 +40,9 @@ func (w *world) poolSpec() v1.SeatPoolSpec {
 	spec := v1.SeatPoolSpec{
 		Seats: oneOf[int32](w, 1, 2, 3, 3, 4, 5), Mode: v1.ModeEnforce, PodsPerSeat: oneOf[int32](w, 1, 1, 2),
 		Queueing: oneOf(w, v1.QueueingOrdered, v1.QueueingOrdered, v1.QueueingBackfill),
+	}
+	if w.chance(w.machines) {
+		spec.CountBy = v1.CountByMachine
 	}
 	if w.chance(w.rules) {
 		starts := w.now.Add(w.upTo(4*time.Second) - time.Second)
@@ -125,7 +129,7 @@ func (w *world) togglePriorityClass() {
 func (w *world) liftGate() {
 	w.as(writer{name: "admin", byHand: true}, func() {
 		editOne(w, func(pod *corev1.Pod) {
-			if len(pod.Spec.SchedulingGates) > 0 {
+			if gated(pod) {
 				w.tally["gates lifted by hand"]++
 				pod.Spec.SchedulingGates = nil
 			}

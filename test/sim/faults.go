@@ -65,7 +65,11 @@ func (w *world) wipeUnderHold() {
 // ambush may wipe a pool just as a manager sends one of its grants, and returns how long to hold that write up.
 func (w *world) ambush(queue string) time.Duration {
 	pool, publishing := strings.CutPrefix(queue, publishQueue)
-	if !publishing || !w.chance(w.ambushes) {
+	odds := w.ambushes
+	if publishing && w.holdsLaterChoice(pool) {
+		odds = max(odds, w.choiceAmbushes)
+	}
+	if !publishing || !w.chance(odds) {
 		return 0
 	}
 	w.after(0, func() { w.wipeUnderGrant(pool) })
@@ -80,6 +84,9 @@ func (w *world) wipeUnderGrant(name string) {
 	_, _ = update(w.store, "", name, "", func(pool *v1.SeatPool) { lost = pool.Status; wipe(pool) })
 	for _, hold := range lost.Ledger.Holds {
 		_ = w.store.delete(key{reflect.TypeFor[*v1.SeatClaim](), hold.Namespace, hold.Claim}, "")
+		if hold.Kind == v1.KindPod && hold.Claim == "" && w.chance(w.alternatives) {
+			w.refuse(refusal{hold.Name, true}) // The fence must then leave a doubtful hold, and cannot know the choice.
+		}
 	}
 	rival := w.newClaim()
 	rival.Name, rival.Spec.Pool, rival.Spec.Seats, rival.Spec.With = "rival", name, int32(lost.Available)+1, nil

@@ -39,6 +39,10 @@ func main() {
 	if len(result.failed) > 0 {
 		os.Exit(1)
 	}
+	if missing := result.tally.unexercised(); len(missing) > 0 {
+		fmt.Printf("no run had any of %q\n", missing)
+		os.Exit(1)
+	}
 }
 
 // A campaign is a range of seeds.

@@ -34,7 +34,8 @@ func (w *world) startManager(slot int) {
 	m.offset = w.upTo(2*w.skew) - w.skew
 	m.engine = controller.NewEngine(controller.Config{
 		Store: loggedConnection{connection{w.store, w.carry}, m.commits}, Clock: m, Workers: m, Recorder: m,
-		Rand: rand.New(rand.NewPCG(w.random.Uint64(), 0)),
+		PrecedeGates: scheduler.DefaultPrecedeGates(),
+		Rand:         rand.New(rand.NewPCG(w.random.Uint64(), 0)),
 	})
 	startWatch(m, m.engine.Pools)
 	startWatch(m, m.engine.Claims)

@@ -209,14 +209,19 @@ func TestASeatKeptOnAnAllowanceSurvivesItsOwnersLaterGrants(t *testing.T) {
 // crashWhilePublishing replaces the manager once it has sent a publish, which lands a second later.
 func (w *world) crashWhilePublishing(t *testing.T) {
 	t.Helper()
+	w.runUntilPublishing(t)
+	w.holdUp()
+	w.crash()
+}
+
+func (w *world) runUntilPublishing(t *testing.T) {
+	t.Helper()
 	for !strings.Contains(w.trace[len(w.trace)-1], "queue publish") {
 		if len(w.upcoming) == 0 {
 			t.Fatal("the manager published nothing")
 		}
 		w.runFor(w.upcoming[len(w.upcoming)-1].at.Sub(w.now))
 	}
-	w.holdUp()
-	w.crash()
 }
 
 // holdUp delays by a second all that is on its way.

@@ -25,6 +25,9 @@ func TestSeededRunsKeepThePromise(t *testing.T) {
 			t.Errorf("no run had any of %q", name)
 		}
 	}
+	if missing := result.tally.unexercised(); len(missing) > 0 {
+		t.Errorf("no run had any of %q", missing)
+	}
 	// So would checks of the queue that always found too much doubt.
 	if checked, grants := result.tally[checkedForOrder], result.tally["grants"]; checked < grants/4 {
 		t.Errorf("%d holds were checked for order, which is under a quarter of the %d grants", checked, grants)

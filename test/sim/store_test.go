@@ -181,9 +181,14 @@ func essence(object client.Object) []any {
 	case *v1.SeatClaim:
 		return []any{object.Generation, object.Annotations, object.Spec.Seats, object.Status}
 	case *corev1.Pod:
-		return []any{object.Annotations, object.Spec.SchedulingGates, object.Status.Phase, object.Status.Reason, object.Status.Message}
+		return []any{object.Annotations, object.Spec.SchedulingGates, object.Status.Phase, object.Status.Reason, object.Status.Message, deniedCondition(object)}
 	}
 	return nil
+}
+
+// deniedCondition leaves out the condition that a real API server gives a gated pod.
+func deniedCondition(pod *corev1.Pod) []corev1.PodCondition {
+	return slices.DeleteFunc(slices.Clone(pod.Status.Conditions), func(c corev1.PodCondition) bool { return c.Type != v1.DeniedCondition })
 }
 
 // target names the latest version, an older one, or none.
@@ -196,7 +201,7 @@ func (s *side) target(w *world, object client.Object) controller.Target {
 
 func (s *side) userCalls(w *world) []call {
 	pod := controlplane.NewPod("", "", map[string]string{v1.ManagedLabel: v1.ManagedValue})
-	pod.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: v1.SchedulingGate}}
+	pod.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: v1.SchedulingGate}, {Name: volcanoGate}}[:oneOf(w, 1, 2)]
 	object := named(oneOf[client.Object](w, pod, &v1.SeatPool{}, &v1.SeatClaim{Spec: v1.SeatClaimSpec{Pool: inPlay, Seats: 1}}))
 	create := call{"create", func() (any, error) { return object, s.create(object) }}
 	return []call{

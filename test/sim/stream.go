@@ -34,7 +34,7 @@ func (w *world) streamSmallJobs() {
 		w.createSmallJob(large)
 	}
 	w.rest()
-	w.create(large)
+	w.create(w.claimOrPod(large))
 	for i := 0; i < streamLength && !w.failed(); i++ {
 		w.rest()
 		w.violate(w.checker.Starving(w.now)...)
@@ -42,6 +42,20 @@ func (w *world) streamSmallJobs() {
 		w.runFor(w.upTo(50 * time.Millisecond))
 		w.endOldestHolder()
 	}
+}
+
+// claimOrPod is a claim, or in a run with alternatives a pod whose first choice is the same.
+func (w *world) claimOrPod(claim *v1.SeatClaim) client.Object {
+	if !w.chance(w.alternatives) {
+		return claim
+	}
+	pod := w.newLicensedPod(append(claim.Spec.With, v1.PoolSeats{Pool: claim.Spec.Pool, Seats: claim.Spec.Seats}))
+	pod.Namespace, pod.Name, pod.Spec.SchedulingGates = claim.Namespace, claim.Name, pod.Spec.SchedulingGates[:1]
+	pod.Annotations[v1.SubjectAnnotation], pod.Annotations[v1.WhenExhaustedAnnotation] = claim.Spec.Subject, string(v1.WhenExhaustedWait)
+	if other := oneOf(w, w.pools...); other != claim.Spec.Pool { // Large too, so that it has to wait for both.
+		pod.Annotations[v1.OrAnnotation] = choiceText([]v1.PoolSeats{{Pool: other, Seats: oneOf[int32](w, 2, 3)}})
+	}
+	return pod
 }
 
 // rest lets the managers finish, with the reports kept fresh, and checks the store.
@@ -72,7 +86,7 @@ func (w *world) endOldestHolder() {
 	var holders []client.Object
 	for _, pod := range list[*corev1.Pod](w.store) {
 		stands := metav1.GetControllerOf(pod) != nil && pod.Spec.RestartPolicy == corev1.RestartPolicyAlways && pod.DeletionTimestamp == nil
-		if len(pod.Spec.SchedulingGates) == 0 && !ended(pod) && !stands {
+		if !gated(pod) && !ended(pod) && !stands {
 			holders = append(holders, pod)
 		}
 	}

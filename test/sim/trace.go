@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -71,7 +70,7 @@ func describePool(pool *v1.SeatPool) []string {
 	spec, status := pool.Spec, pool.Status
 	if status.ObservedGeneration != pool.Generation {
 		return []string{
-			fmt.Sprintf("%d seats, %s, %s, %d pods a seat", spec.Seats, spec.Mode, spec.Queueing, spec.PodsPerSeat),
+			fmt.Sprintf("%d seats, %s, %s, %d pods a seat", spec.Seats, spec.Mode, spec.Queueing, spec.PodsPerSeat), labelled("by %s", spec.CountBy),
 			labelled("add-ons %v", spec.AddOns), labelled("allowances %v", spec.Allowances), labelled("limits %v", spec.Limits),
 			labelled("selector %v", spec.NamespaceSelector), labelled("server %v", spec.Server), fmt.Sprintf("stamp %.4q", status.Ledger.Stamp),
 		}
@@ -79,12 +78,21 @@ func describePool(pool *v1.SeatPool) []string {
 	words := []string{fmt.Sprintf("used %d of %d, %d waiting, stamp %.4q", status.Used, status.Capacity, status.Waiting, status.Ledger.Stamp)}
 	for _, hold := range status.Ledger.Holds {
 		word := fmt.Sprintf("holds %s for %s/%s@%s", scheduler.SeatsOf(hold.Seats), hold.Namespace, hold.Name, hold.ResourceVersion)
-		if hold.Doubtful {
+		if word += labelled(" on %s", machinesOf(hold.Seats)); hold.Doubtful {
 			word += " in doubt"
 		}
 		words = append(words, word)
 	}
 	return words
+}
+
+func machinesOf(grants []v1.Grant) (machines []string) {
+	for _, grant := range grants {
+		if grant.Machine != "" {
+			machines = append(machines, grant.Pool+":"+grant.Machine)
+		}
+	}
+	return machines
 }
 
 func describeClaim(claim *v1.SeatClaim) []string {
@@ -94,6 +102,7 @@ func describeClaim(claim *v1.SeatClaim) []string {
 	}
 	return []string{
 		string(claim.Status.Phase), reason, "wants " + scheduler.FromClaim(claim).Wants.String(), labelled("has %s", scheduler.SeatsOf(claim.Status.Granted)),
+		labelled("machine %s", spec.Machine), labelled("counted on %s", machinesOf(claim.Status.Granted)),
 		labelled("for %s", spec.Subject), spec.PriorityClassName, "or " + string(spec.WhenExhausted),
 		labelled("lease %s", spec.LeaseDuration), labelled("renewal %s", claim.Annotations[v1.RenewedAtAnnotation]),
 	}
@@ -104,6 +113,7 @@ func describePod(pod *corev1.Pod) []string {
 	return []string{
 		string(pod.Status.Phase), pod.Status.Reason, fmt.Sprint(len(pod.Spec.SchedulingGates), " gates"), r.LastReason.Code,
 		labelled("on %s", r.Claim), labelled("wants %s", r.Wants), labelled("has %s", r.Has), labelled("for %s", r.Subject),
+		labelled("group %s", pod.Labels[v1.GroupLabel]), labelled("else %q", pod.Annotations[v1.OrAnnotation]),
 		fmt.Sprint("priority ", r.Priority), "or " + pod.Annotations[v1.WhenExhaustedAnnotation], labelled("terminating%.0s", pod.DeletionTimestamp),
 	}
 }
@@ -121,12 +131,4 @@ func explain(seed uint64, s settings) string {
 		lines = append(lines, fmt.Sprintf("seed %d: %s", seed, violation))
 	}
 	return strings.Join(lines, "\n")
-}
-
-func (t tally) String() string {
-	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(t)) {
-		parts = append(parts, fmt.Sprintf("%s %d", name, t[name]))
-	}
-	return strings.Join(parts, ", ")
 }

@@ -16,7 +16,10 @@ import (
 const (
 	licensedLabel = "licensed"
 	urgent        = "urgent"
-	staleAfter    = 20 * time.Second
+	critical      = "system-cluster-critical"
+	// Seatgate waits for the first of these gates to be lifted, and goes before the second.
+	quotaGate, volcanoGate = "example.com/quota", "scheduling.volcano.sh/queue-allocation-gate"
+	staleAfter             = 20 * time.Second
 )
 
 // Names are few, so that they come back while writes to their last bearer are still in flight.
@@ -67,13 +70,17 @@ func (w *world) whenExhausted() v1.WhenExhausted {
 
 func (w *world) newClaim() *v1.SeatClaim {
 	needs := w.needs()
-	return &v1.SeatClaim{
+	claim := &v1.SeatClaim{
 		ObjectMeta: metav1.ObjectMeta{Namespace: w.namespace(), Name: w.claimName()},
 		Spec: v1.SeatClaimSpec{
 			Pool: needs[0].Pool, Seats: needs[0].Seats, With: needs[1:], Subject: w.subject(), WhenExhausted: w.whenExhausted(),
-			PriorityClassName: oneOf(w, "", "", "", urgent), LeaseDuration: oneOf[v1.Duration](w, "", "", "", "", "", "5s", "5s", "1h"),
+			PriorityClassName: oneOf(w, "", "", "", "", "", urgent, urgent, critical), LeaseDuration: oneOf[v1.Duration](w, "", "", "", "", "", "5s", "5s", "1h"),
 		},
 	}
+	if w.chance(w.machines) {
+		claim.Spec.Machine, claim.Spec.LeaseDuration = w.machine(), oneOf[v1.Duration](w, "", "5s", "1h", "1h", "1h")
+	}
+	return claim
 }
 
 func (w *world) createClaim() { w.create(w.newClaim()) }
@@ -129,18 +136,31 @@ func (w *world) newPod(namespace string) *corev1.Pod {
 	if w.chance(0.5) {
 		pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "ReplicaSet", Name: "owner", UID: "owner", Controller: new(true)}}
 	}
-	if w.chance(0.1) {
-		pod.Spec.SchedulingGates = append(pod.Spec.SchedulingGates, corev1.PodSchedulingGate{Name: "example.com/quota"})
+	for _, gate := range []string{quotaGate, volcanoGate} {
+		if w.chance(0.1) {
+			pod.Spec.SchedulingGates = append(pod.Spec.SchedulingGates, corev1.PodSchedulingGate{Name: gate})
+		}
 	}
 	return pod
 }
 
-func (w *world) createPod() {
+func (w *world) createPod() { w.create(w.newLicensedPod(w.needs())) }
+
+func (w *world) newLicensedPod(needs []v1.PoolSeats) *corev1.Pod {
 	pod := w.newPod(w.namespace())
-	for _, need := range w.needs() {
+	if w.chance(0.1) {
+		pod.Labels[v1.PoolLabelPrefix+oneOf(w, poolNames()...)] = "0"
+	}
+	for _, need := range needs {
 		pod.Labels[v1.PoolLabelPrefix+need.Pool] = strconv.Itoa(int(need.Seats))
 	}
-	w.create(pod)
+	if or := w.alternativesTo(needs); or != "" {
+		pod.Annotations[v1.OrAnnotation] = or
+	}
+	if w.chance(w.groups) {
+		pod.Labels[v1.GroupLabel] = oneOf(w, "mpi", "mpi", "flow")
+	}
+	return pod
 }
 
 func (w *world) createPodOnClaim() {
@@ -165,6 +185,10 @@ func poolsOf(claim *v1.SeatClaim) string {
 	return strings.Join(pools, ",")
 }
 
+func gated(pod *corev1.Pod) bool {
+	return slices.Contains(pod.Spec.SchedulingGates, corev1.PodSchedulingGate{Name: v1.SchedulingGate})
+}
+
 func (w *world) deletePod() { deleteOne[*corev1.Pod](w) }
 
 // advancePod takes a pod one step through its life, as other controllers and a kubelet would.
@@ -172,8 +196,8 @@ func (w *world) advancePod() {
 	editOne(w, func(pod *corev1.Pod) {
 		gates := pod.Spec.SchedulingGates
 		switch {
-		case len(gates) > 1:
-			pod.Spec.SchedulingGates = gates[:1]
+		case len(gates) > 1, len(gates) == 1 && !gated(pod):
+			pod.Spec.SchedulingGates = gates[:len(gates)-1]
 		case pod.DeletionTimestamp == nil && w.chance(0.2):
 			pod.DeletionTimestamp = &metav1.Time{Time: w.now}
 		case len(gates) == 1:

@@ -76,6 +76,16 @@ func (s *watch) relist(revision int) {
 	}
 }
 
+// stall delivers nothing for a while, unless something is on its way already.
+func (s *watch) stall(d time.Duration) {
+	if len(s.pending) == 0 {
+		s.pending = []message{{s.manager.world.now, func() {}}}
+		s.manager.after(d, s.deliver)
+	}
+}
+
+func watchOf[T client.Object](m *manager) *watch { return m.watches[reflect.TypeFor[T]()] }
+
 func (s *watch) offer(c change) {
 	s.send(message{c.at, func() {
 		s.manager.world.note(steps, "%s sees revision %s", s.manager.name, c.object.GetResourceVersion())

@@ -57,15 +57,6 @@ type event struct {
 	do func()
 }
 
-// A tally counts what happened, by name.
-type tally map[string]int
-
-// The tallies that show whether the checks of the queue had anything to do.
-const (
-	checkedForOrder  = "holds checked for order"
-	servedAsPromised = "served under a stream"
-)
-
 func newWorld(seed uint64, s settings) *world {
 	start := time.Date(2027, time.January, 1, 9, 0, 0, 0, time.UTC)
 	w := &world{settings: s, random: rand.New(rand.NewPCG(seed, 0)), began: start, now: start, tally: tally{}}
@@ -82,8 +73,7 @@ func simulate(seed uint64, s settings) (w *world) {
 		if cause := recover(); cause != nil {
 			w.violate(checker.Violation{Rule: panicked, Message: fmt.Sprintf("%v\n%s", cause, debug.Stack())})
 		}
-		counts := w.checker.Counts()
-		w.tally["grants"], w.tally[checkedForOrder], w.tally[servedAsPromised] = counts.Grants, counts.Ordered, counts.Promises
+		w.tally.addCounts(w.checker.Counts())
 	}()
 	w.setUp()
 	for i := range w.replicas {
@@ -112,7 +102,7 @@ func (w *world) makeMoves() {
 // endFaults checks the store at rest. It then checks that managers which have been
 // idle still wake, for a report and for seats that come free.
 func (w *world) endFaults() {
-	w.profile, w.faults = profile{pools: w.pools, claims: w.claims}, faults{}
+	w.profile, w.faults = profile{pools: w.pools, claims: w.claims, features: w.features}, faults{}
 	w.note(writes, "the faults stop")
 	for _, m := range w.managers {
 		m.setClock(0)
