@@ -38,7 +38,7 @@ func TestAShortRunKeepsThePromise(t *testing.T) {
 	o := options{seed: 1, grants: 500, faults: 9, duration: 3 * time.Minute, clients: 96}
 	outcome, err := run(t.Context(), plane, o)
 	must(t, err)
-	if outcome.violations > 0 || outcome.grants < o.grants || outcome.faults < o.faults {
+	if outcome.violations > 0 || outcome.Grants < o.grants || outcome.faults < o.faults {
 		t.Errorf("got %s; want at least %d grants and %d faults, and no violation", outcome, o.grants, o.faults)
 	}
 }

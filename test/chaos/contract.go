@@ -22,6 +22,7 @@ const (
 	tokens = "tokens" // resized, paused and topped up
 	served = "served" // shared with desktops
 	roomy  = "roomy"  // never full, so nothing may be denied
+	desks  = "desks"  // counted by machine, and edited in how it counts
 
 	urgent = "urgent"
 )
@@ -44,6 +45,11 @@ func contract() []*v1.SeatPool {
 		pool(served, v1.SeatPoolSpec{
 			Seats: 30, Server: &v1.LicenseServer{Feature: served, Headroom: 2, StaleAfter: "5s"},
 			NamespaceSelector: &v1.NamespaceSelector{MatchExpressions: []v1.LabelRequirement{notInterns}},
+		}),
+		pool(desks, v1.SeatPoolSpec{
+			Seats: 12, CountBy: v1.CountByMachine,
+			Allowances: []v1.Allowance{{Namespace: "cae", Subject: "alice", Seats: 1}},
+			Limits:     []v1.Limit{{Namespace: "eda", Seats: 5}},
 		}),
 		pool(roomy, v1.SeatPoolSpec{Seats: v1.MaxSeats}),
 	}
@@ -74,7 +80,17 @@ func (e *experiment) administer(ctx context.Context, random *rand.Rand) {
 		e.patchSpec(ctx, &v1.SeatPool{ObjectMeta: metav1.ObjectMeta{Name: tokens}}, tokenTerms(random, oneOf(random, v1.ModePaused, v1.ModeObserve)))
 		pause(ctx, upTo(random, 300*time.Millisecond))
 		e.patchSpec(context.WithoutCancel(ctx), &v1.SeatPool{ObjectMeta: metav1.ObjectMeta{Name: tokens}}, tokenTerms(random, v1.ModeEnforce))
+		e.patchSpec(ctx, &v1.SeatPool{ObjectMeta: metav1.ObjectMeta{Name: desks}}, deskTerms(random))
 		pause(ctx, upTo(random, 5*time.Second))
+	}
+}
+
+// deskTerms now and then counts bob apart from others on his machine, or new claims each by itself.
+func deskTerms(random *rand.Rand) map[string]any {
+	limits := []v1.Limit{{Namespace: "eda", Seats: 5}, {Namespace: v1.Each, Subject: "bob", Seats: 2}}
+	return map[string]any{
+		"limits":  limits[:oneOf(random, 1, 1, 2)],
+		"countBy": oneOf(random, v1.CountByMachine, v1.CountByMachine, v1.CountByMachine, v1.CountByRequest),
 	}
 }
 

@@ -126,7 +126,7 @@ func (h *history) observe(event *etcd.Event) error {
 	}
 	h.writes.add(reflect.TypeOf(object).Elem().Name())
 	object.SetResourceVersion(strconv.FormatInt(event.Kv.ModRevision, 10))
-	h.record(h.checker.Observe(checker.Event{Object: object, Deleted: deleted, At: time.Now(), Lag: lag, SlowPools: []string{solver, tokens, served, roomy}}))
+	h.record(h.checker.Observe(checker.Event{Object: object, Deleted: deleted, At: time.Now(), Lag: lag, SlowPools: []string{solver, tokens, served, roomy, desks}}))
 	if notify := h.watchers[object.GetName()]; notify != nil && !deleted {
 		notify(object)
 	}

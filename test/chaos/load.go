@@ -28,12 +28,16 @@ type user struct {
 func (u *user) work(ctx context.Context) {
 	for ctx.Err() == nil {
 		switch dice := u.random.IntN(100); {
-		case dice < 62:
+		case dice < 48:
 			u.hold(ctx, u.claim(), nil)
-		case dice < 67:
+		case dice < 58:
+			u.hold(ctx, u.claimOnMachine(), nil)
+		case dice < 63:
 			u.failFast(ctx)
-		case dice < 82:
+		case dice < 77:
 			u.runPod(ctx)
+		case dice < 82:
+			u.runGroup(ctx)
 		case dice < 90:
 			u.resize(ctx)
 		case dice < 96:
@@ -120,7 +124,16 @@ func (u *user) failFast(ctx context.Context) {
 	u.hold(ctx, claim, nil)
 }
 
-func (u *user) runPod(ctx context.Context) {
+// claimOnMachine returns a claim on one of a few machines, which all users have in common.
+func (u *user) claimOnMachine() *v1.SeatClaim {
+	claim := u.claim()
+	claim.Namespace, claim.Spec.Pool = oneOf(u.random, "cae", "eda"), desks
+	claim.Spec.Machine, claim.Spec.LeaseDuration = oneOf(u.random, "desk", "Desk", "laptop"), "1h"
+	return claim
+}
+
+// pod returns a new pod with seats of its own. One in three has alternatives.
+func (u *user) pod() *corev1.Pod {
 	like := u.claim()
 	pod := controlplane.NewPod(like.Namespace, like.Name, map[string]string{})
 	pod.Spec.PriorityClassName = like.Spec.PriorityClassName
@@ -131,6 +144,27 @@ func (u *user) runPod(ctx context.Context) {
 	for _, need := range append(like.Spec.With, v1.PoolSeats{Pool: like.Spec.Pool, Seats: like.Spec.Seats}) {
 		pod.Labels[v1.PoolLabelPrefix+need.Pool] = strconv.Itoa(int(need.Seats))
 	}
+	if u.random.IntN(3) == 0 { // No labels ask for these counts, so no choice repeats.
+		pod.Annotations[v1.OrAnnotation] = oneOf(u.random, "tokens=4", "served=3; tokens=4,solver=1", "solver=3; roomy=1")
+	}
+	return pod
+}
+
+// runGroup makes two pods of a group at once, and a third when those run. The first ends before the others.
+func (u *user) runGroup(ctx context.Context) {
+	template := u.pod()
+	template.Labels["run"], template.Annotations[v1.GroupByAnnotation] = template.Name, "run"
+	first, second, third := template.DeepCopy(), template.DeepCopy(), template.DeepCopy()
+	second.Name, third.Name = u.name(), u.name()
+	_ = u.plane.Client.Create(ctx, first)
+	u.hold(ctx, second, func() {
+		u.await(ctx, third, answered, func() error { return errors.Join(u.plane.Client.Create(ctx, third), u.remove(ctx, first)) })
+	})
+	_ = errors.Join(u.remove(ctx, first), u.remove(ctx, third))
+}
+
+func (u *user) runPod(ctx context.Context) {
+	pod := u.pod()
 	u.hold(ctx, pod, func() {
 		if u.random.IntN(4) == 0 {
 			_ = u.plane.Client.Status().Patch(ctx, pod, mergePatch(`{"status":{"phase":"Succeeded"}}`))

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"seatgate.dev/seatgate/test/checker"
 	"seatgate.dev/seatgate/test/controlplane"
 )
 
@@ -28,13 +29,21 @@ type options struct {
 func (o options) random(stream int) *rand.Rand { return rand.New(rand.NewPCG(o.seed, uint64(stream))) }
 
 type outcome struct {
-	grants, faults, violations int
-	// alike is how many holds were checked for order against a request for just the same.
-	alike int
+	checker.Counts
+	faults, violations int
 }
 
 func (o outcome) String() string {
-	return fmt.Sprintf("%d grants (%d checked for order), %d faults, %d violations", o.grants, o.alike, o.faults, o.violations)
+	return fmt.Sprintf("%d grants (%d checked for order, %d joins, %d machine shares, %d later choices), %d faults, %d violations",
+		o.Grants, o.Alike, o.Joins, o.MachineShares, o.LaterChoices, o.faults, o.violations)
+}
+
+// unexercised is an error if a way to be granted never happened, and so passed unchecked.
+func (o outcome) unexercised() error {
+	if o.Joins == 0 || o.MachineShares == 0 || o.LaterChoices == 0 {
+		return errors.New("the run had no join, no machine share or no later choice")
+	}
+	return nil
 }
 
 // An experiment is one run on an installed plane.
@@ -70,12 +79,12 @@ func run(ctx context.Context, plane *controlplane.Plane, o options) (outcome, er
 	}
 	log.Printf("writes checked: %s", &history.writes)
 	log.Printf("faults: %s", &e.injected)
-	return e.outcome(), errors.Join(err, history.failure())
+	return e.outcome(), errors.Join(err, history.failure(), e.outcome().unexercised())
 }
 
 func (e *experiment) outcome() outcome {
 	counts, violations := e.history.counts()
-	return outcome{counts.Grants, e.injected.total(), violations, counts.Alike}
+	return outcome{counts, e.injected.total(), violations}
 }
 
 // storm runs the load and the faults until there have been enough of both.
@@ -92,7 +101,7 @@ func (e *experiment) storm(ctx context.Context) error {
 	}
 	go wait.Until(func() { log.Print(e.outcome()) }, 10*time.Second, ctx.Done())
 	wait.UntilWithContext(ctx, func(context.Context) {
-		if now := e.outcome(); now.grants >= e.grants && now.faults >= e.faults || e.history.failure() != nil {
+		if now := e.outcome(); now.Grants >= e.grants && now.faults >= e.faults && now.unexercised() == nil || e.history.failure() != nil {
 			enough()
 		}
 	}, 100*time.Millisecond)
