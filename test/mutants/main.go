@@ -13,26 +13,38 @@ import (
 	"os/signal"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"seatgate.dev/seatgate/test/controlplane"
 )
 
+// patience is about ten times the seeds that the rarest harm takes, since every change to the product draws them afresh.
+const patience = 50_000
+
 func main() {
-	runs := flag.Int("runs", 20_000, "how many seeds a mutant must survive")
+	runs := flag.Int("runs", patience, "how many seeds a mutant must survive")
 	flag.Parse()
-	if err := huntAll(*runs); err != nil {
+	if err := huntAll(chosen(flag.Args()), *runs); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
-func huntAll(runs int) error {
+// chosen is the mutants with these names, or all of them if there are no names.
+func chosen(names []string) []mutant {
+	return slices.DeleteFunc(mutants(), func(m mutant) bool { return len(names) > 0 && !slices.Contains(names, m.name) })
+}
+
+func huntAll(all []mutant, runs int) error {
+	if len(all) == 0 {
+		return errors.New("no mutant has that name")
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	var failures []error
-	for _, m := range mutants() {
+	for _, m := range all {
 		harm, err := hunt(ctx, m, runs)
 		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", m.name, err))
@@ -40,7 +52,7 @@ func huntAll(runs int) error {
 		}
 		fmt.Printf("%-20s seed %d: %s\n", m.name, harm.seed, harm.what)
 	}
-	fmt.Printf("%d of %d mutants caught\n", len(mutants())-len(failures), len(mutants()))
+	fmt.Printf("%d of %d mutants caught\n", len(all)-len(failures), len(all))
 	return errors.Join(failures...)
 }
 

@@ -15,7 +15,7 @@ type mutant struct {
 }
 
 func mutants() []mutant {
-	return slices.Concat(protocolMutants(), countingMutants(), queueMutants())
+	return slices.Concat(protocolMutants(), countingMutants(), queueMutants(), groupMutants(), machineMutants(), choiceMutants())
 }
 
 func protocolMutants() []mutant {
@@ -59,7 +59,7 @@ func protocolMutants() []mutant {
 		},
 		{
 			name: "denial-on-holds", harm: checker.WronglyDenied, file: "internal/scheduler/why.go",
-			original: "s.obstacleTo(r, &a, withoutAssumed)", with: "s.obstacleTo(r, &a, withAssumed)",
+			original: "causes := s.causes(r, new(s.askOf(r)), withoutAssumed)", with: "causes := s.causes(r, new(s.askOf(r)), withAssumed)",
 		},
 	}
 }
@@ -104,31 +104,35 @@ func queueMutants() []mutant {
 			original: "return chosen.Value", with: "return 0",
 		},
 		{
-			name: "keeping", harm: checker.Starved, file: "internal/scheduler/pass.go",
-			original: "if c.ask.failFast {", with: "if true {",
+			name: "system-class", harm: checker.OutOfOrder, file: "internal/scheduler/request.go",
+			original: `strings.HasPrefix(name, "system-")`, with: "false",
+		},
+		{
+			name: "keeping", harm: checker.Starved, file: "internal/scheduler/wait.go",
+			original: "case c.ask.failFast:", with: "case true:",
 		},
 		{
 			name: "keeping-allowance", harm: checker.Starved, file: "internal/scheduler/keep.go",
 			original: "case kept == everything:", with: "case kept == everything || from.kind == allowance:",
 		},
 		{
-			name: "keeping-limit", harm: checker.Starved, file: "internal/scheduler/pass.go",
-			original: "if c.ask.failFast {", with: "if _, limited := steps[stop].limit(); limited || c.ask.failFast {",
+			name: "keeping-limit", harm: checker.Starved, file: "internal/scheduler/wait.go",
+			original: "for i := range steps[:stop+1] {", with: "if _, limited := steps[stop].limit(); limited { return &steps[stop] }; for i := range steps[:stop+1] {",
 		},
 		{
-			name: "keeping-smaller", harm: checker.Starved, file: "internal/scheduler/pass.go",
+			name: "keeping-smaller", harm: checker.Starved, file: "internal/scheduler/wait.go",
 			original: "steps[i].keep(r, i == stop)", with: "if i == stop { steps[i].keep(r, true) }",
 		},
 		{
 			name: "standing", harm: checker.Stuck, file: "internal/scheduler/holder.go",
-			original: "if s.standing(h, r) {", with: "if false {",
+			original: "if h.standing {", with: "if false {",
 		},
 		{
 			name: "standing-age", harm: checker.Stuck, file: "internal/scheduler/holder.go",
 			original: "return !s.now.Before(from)", with: "return false",
 		},
 		{
-			name: "larger-pool", harm: checker.Stuck, file: "internal/scheduler/pass.go",
+			name: "larger-pool", harm: checker.Stuck, file: "internal/scheduler/wait.go",
 			original: "range steps[:stop+1] {", with: "range steps {",
 		},
 	}

@@ -9,7 +9,7 @@ func TestTheSimulationCatchesEveryMutant(t *testing.T) {
 	for _, m := range mutants() {
 		t.Run(m.name, func(t *testing.T) {
 			t.Parallel() // Most of the time goes on linking, which takes one processor.
-			harm, err := hunt(t.Context(), m, 20_000)
+			harm, err := hunt(t.Context(), m, patience)
 			if err != nil {
 				t.Fatal(err)
 			}
