@@ -8,7 +8,7 @@ TOOL := go tool -modfile=hack/tools/go.mod
 LINT := go tool -modfile=hack/lint/go.mod golangci-lint
 
 # Tests run the manager as a process, whose source go's test cache does not see: hence -count=1.
-TEST := go test -count=1 -timeout=20m $(if $(filter 1,$(RACE)),-race)
+TEST := go test -count=1 -timeout=40m $(if $(filter 1,$(RACE)),-race)
 
 .PHONY: help
 help: ## List these targets.

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -23,14 +25,14 @@ const (
 	largeObjects = 500
 	// paddingBytes is nearly all that an object's annotations may have.
 	paddingBytes = 250 << 10
-	// allowedGrowth is a multiple of the manager's peak on an empty cluster, since the race detector
-	// multiplies both.
+	// allowedGrowth is a multiple of the manager's peak on an empty cluster.
 	allowedGrowth = 3
 )
 
 func TestARestartAmongLargeObjectsTakesLittleMemory(t *testing.T) {
 	t.Parallel()
-	empty, granted := grantOnAnEmptyCluster(t)
+	binary := buildWithoutRaceDetector(t)
+	empty, granted := grantOnAnEmptyCluster(t, binary)
 	padding := strings.Repeat("x", paddingBytes)
 	for _, test := range []struct {
 		name      string
@@ -62,7 +64,7 @@ func TestARestartAmongLargeObjectsTakesLittleMemory(t *testing.T) {
 
 			used := test.holders
 			for snapshot, server := range map[string]string{"streamed": "", "listed": s.Plane.NewProxy(withoutStreamingLists)} {
-				manager := s.StartManager(controlplane.ManagerOptions{Server: server})
+				manager := s.StartManager(controlplane.ManagerOptions{Server: server, Binary: binary})
 				s.Ask(pool.Seats(1)).Granted() // A first grant follows all the lists of a start.
 				used++
 				pool.Counts(used, 0)
@@ -77,12 +79,22 @@ func TestARestartAmongLargeObjectsTakesLittleMemory(t *testing.T) {
 	}
 }
 
+// buildWithoutRaceDetector builds the manager that users run. With the detector, it takes minutes to read these objects.
+func buildWithoutRaceDetector(t *testing.T) string {
+	binary := filepath.Join(t.TempDir(), "manager")
+	build := exec.CommandContext(t.Context(), "go", "build", "-C", controlplane.Root(), "-race=false", "-o", binary, "./cmd/manager")
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return binary
+}
+
 // grantOnAnEmptyCluster returns a manager's peak in MiB after one grant, and the status that it wrote.
-func grantOnAnEmptyCluster(t *testing.T) (int, v1.SeatClaimStatus) {
+func grantOnAnEmptyCluster(t *testing.T, binary string) (int, v1.SeatClaimStatus) {
 	s := scene.New(t, scene.OwnPlane(t))
 	defer s.Plane.Stop()
 	s.Must(s.Plane.Install(t.Context()))
-	manager := s.StartManager(controlplane.ManagerOptions{})
+	manager := s.StartManager(controlplane.ManagerOptions{Binary: binary})
 	claim := s.Ask(solverPool(s).Seats(1)).Granted().Claim()
 	return peakMiB(s, manager), claim.Status
 }
@@ -93,7 +105,7 @@ func solverPool(s *scene.Scene) scene.Pool {
 	return pool
 }
 
-// grantClaims stands in for a manager, which under the race detector would take minutes.
+// grantClaims stands in for an earlier manager.
 func grantClaims(t *testing.T, s *scene.Scene, objects []client.Object, granted v1.SeatClaimStatus) {
 	for _, object := range objects {
 		if claim, ok := object.(*v1.SeatClaim); ok {

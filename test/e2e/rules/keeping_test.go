@@ -72,12 +72,13 @@ func TestARequestKeepsTokensOnlyOnceItHasItsRareSeat(t *testing.T) {
 
 		holder.Delete()
 		rare.Counts(0, 1)
-		s.Ask(hpc.Seats(1)).Waits(v1.ReasonQueued)
-		s.Ask(rare.Seats(1)).Waits(v1.ReasonQueued)
+		// They go before the grant, since they could take the seats if a commit for it took over a second.
+		s.Ask(hpc.Seats(1)).Waits(v1.ReasonQueued).Delete()
+		s.Ask(rare.Seats(1)).Waits(v1.ReasonQueued).Delete()
 		small.Delete()
 		both.Granted()
-		hpc.Counts(64, 1)
-		rare.Counts(1, 1)
+		hpc.Counts(64, 0)
+		rare.Counts(1, 0)
 	})
 }
 
