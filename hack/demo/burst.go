@@ -10,6 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "seatgate.dev/seatgate/api/v1"
@@ -25,7 +27,7 @@ func play(ctx context.Context, c client.WithWatch, screen display) (peak int, er
 	if err := c.Create(ctx, pool); err != nil {
 		return 0, err
 	}
-	pods, err := c.Watch(ctx, &corev1.PodList{}, client.InNamespace(namespace))
+	pods, err := watchPods(ctx, c)
 	if err != nil {
 		return 0, err
 	}
@@ -43,6 +45,19 @@ func play(ctx context.Context, c client.WithWatch, screen display) (peak int, er
 	}
 	screen.finish(counts, pool)
 	return counts.peak, nil
+}
+
+// watchPods resumes where it was cut off. The API server ends a watch that falls behind, as on a busy machine.
+func watchPods(ctx context.Context, c client.WithWatch) (watch.Interface, error) {
+	var pods corev1.PodList
+	if err := c.List(ctx, &pods, client.InNamespace(namespace)); err != nil {
+		return nil, err
+	}
+	return watchtools.NewRetryWatcherWithContext(ctx, pods.ResourceVersion, &cache.ListWatch{
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			return c.Watch(ctx, &corev1.PodList{}, &client.ListOptions{Raw: &options}, client.InNamespace(namespace))
+		},
+	})
 }
 
 func createJobs(ctx context.Context, c client.Client) error {
