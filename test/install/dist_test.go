@@ -132,9 +132,9 @@ func unpackManager(t *testing.T, image oci.Image) string {
 	return path
 }
 
-// TestCloneRunsTheDemo covers what is committed, since that is all a clone has.
+// TestCloneRunsTheDemo covers what is committed, since that is all a clone has. It runs alone:
+// beside other control planes, the first Jobs can end before the last seat's pod has started.
 func TestCloneRunsTheDemo(t *testing.T) {
-	t.Parallel()
 	clone := t.TempDir()
 	run(t, exec.CommandContext(t.Context(), "git", "clone", "--quiet", "file://"+inCheckout("."), clone))
 	readme, err := os.ReadFile(filepath.Join(clone, "README.md"))
